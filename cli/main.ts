@@ -1,0 +1,15 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+
+const program = new Command('seckill')
+  .description('A flash-sale cluster, and a lab that shows which stock-guarding strategies oversell.')
+  .exitOverride();
+
+// Each command imports its work only when it runs, so that `--help` stays quick.
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof CommanderError)) console.error(`seckill: ${(error as Error).message}`);
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
+}
