@@ -1,0 +1,144 @@
+import type { ChildProcess } from 'node:child_process';
+import { EventEmitter } from 'node:events';
+import { delimiter } from 'node:path';
+import type { ClusterProcess, Role } from '../cluster.js';
+import { LogLines } from '../log-lines.js';
+import { until } from '../until.js';
+import { searchPath } from './programs.js';
+import { signalGroup, spawnTied } from './reaper.js';
+
+export interface ProcessSpec {
+  name: string;
+  role: Role;
+  /** Where it listens, with its password if it has one. */
+  url: string;
+  command: string[];
+  cwd: string;
+  /** Added to this process's environment. Secrets go here: any user can read a command line. */
+  env?: NodeJS.ProcessEnv;
+  user?: { uid: number; gid: number };
+  sharedFd?: number;
+  /** The signal on which this program leaves in good order, if not SIGTERM. */
+  stopSignal?: NodeJS.Signals;
+  /** How long it may take to leave before it is killed. */
+  graceMs?: number;
+  readyMs?: number;
+  beforeStart?: (signal: AbortSignal) => void | Promise<void>;
+  isReady: () => boolean | Promise<boolean>;
+}
+
+interface Life {
+  /** Aborted when the process is killed or dies, which ends every wait of its start. */
+  ended: AbortController;
+  child?: ChildProcess;
+  gone?: Promise<void>;
+  ready?: Promise<void>;
+}
+
+/** Emits `spawned` when it has a new pid, and `died` when it ends without having been told to. */
+export class NativeProcess extends EventEmitter<{ spawned: []; died: [how: string] }> implements ClusterProcess {
+  readonly name: string;
+  readonly role: Role;
+  readonly url: string;
+  readonly #spec: ProcessSpec;
+  readonly #log = new LogLines();
+  #life?: Life;
+  #retired = false;
+  /** Of its latest start. */
+  pid = 0;
+
+  constructor(spec: ProcessSpec) {
+    super();
+    ({ name: this.name, role: this.role, url: this.url } = spec);
+    this.#spec = spec;
+  }
+
+  get port(): number {
+    return Number(new URL(this.url).port);
+  }
+
+  start(): Promise<void> {
+    if (this.#retired) return Promise.reject(new Error(`${this.name} cannot start: its cluster has stopped`));
+    const previous = this.#life;
+    if (previous?.ready && !previous.ended.signal.aborted) return previous.ready;
+    const life: Life = { ended: new AbortController(), gone: previous?.gone };
+    this.#life = life;
+    life.ready = this.#launch(life).catch(async (error: unknown) => {
+      await this.#end(life, 'SIGKILL');
+      throw error;
+    });
+    return life.ready;
+  }
+
+  async kill(signal: 'SIGKILL' | 'SIGTERM' = 'SIGKILL'): Promise<void> {
+    if (this.#life) await this.#end(this.#life, signal);
+  }
+
+  /** Ends the process for good: a restart that is under way, or comes later, fails. */
+  retire(signal: 'SIGKILL' | 'SIGTERM'): Promise<void> {
+    this.#retired = true;
+    return this.kill(signal);
+  }
+
+  freeze(): Promise<void> {
+    return this.#signal('SIGSTOP');
+  }
+
+  resume(): Promise<void> {
+    return this.#signal('SIGCONT');
+  }
+
+  onLog(listener: (line: string) => void): () => void {
+    return this.#log.listen(listener);
+  }
+
+  async #launch(life: Life): Promise<void> {
+    const { command, cwd, env, user, sharedFd, beforeStart, isReady, readyMs } = this.#spec;
+    const { signal } = life.ended;
+    await life.gone;
+    await beforeStart?.(signal);
+    signal.throwIfAborted();
+
+    const fullEnv = { ...process.env, PATH: searchPath().join(delimiter), ...env };
+    const child = (life.child = spawnTied(command, { cwd, env: fullEnv, ...user }, sharedFd));
+    for (const output of [child.stdout, child.stderr]) if (output) this.#log.follow(output);
+    let wasReady = false;
+    child.once('error', (error) => life.ended.abort(new Error(`${this.name} could not start: ${error.message}`)));
+    // `close` comes once the last holder of the output pipes has gone, so it waits for nginx's workers too.
+    life.gone = new Promise((resolve) => {
+      child.once('close', (code, killedBy) => {
+        resolve();
+        if (signal.aborted) return;
+        const how = killedBy ?? `exit code ${code}`;
+        life.ended.abort(new Error(`${this.name} ended as it started (${how}): ${this.#log.lastWords()}`));
+        if (wasReady) this.emit('died', how);
+      });
+    });
+    this.pid = child.pid ?? 0;
+    this.emit('spawned');
+    await until(`${this.name} to be ready`, isReady, { signal, timeoutMs: readyMs });
+    signal.throwIfAborted();
+    wasReady = true;
+  }
+
+  async #end({ child, ended, gone }: Life, signal: 'SIGKILL' | 'SIGTERM'): Promise<void> {
+    ended.abort(new Error(`${this.name} was stopped as it started`));
+    if (!isRunning(child)) return gone;
+    child.kill(signal === 'SIGTERM' ? (this.#spec.stopSignal ?? signal) : signal);
+    // A frozen process handles no signal.
+    if (signal === 'SIGTERM') signalGroup(child, 'SIGCONT');
+    const overdue = setTimeout(() => child.kill('SIGKILL'), this.#spec.graceMs ?? 10_000);
+    await gone;
+    clearTimeout(overdue);
+  }
+
+  #signal(signal: NodeJS.Signals): Promise<void> {
+    const child = this.#life?.child;
+    if (isRunning(child)) signalGroup(child, signal);
+    else if (signal === 'SIGSTOP') return Promise.reject(new Error(`${this.name} is not running`));
+    return Promise.resolve();
+  }
+}
+
+const isRunning = (child?: ChildProcess): child is ChildProcess =>
+  child?.exitCode === null && child.signalCode === null;

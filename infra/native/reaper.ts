@@ -1,0 +1,58 @@
+/** Ties processes and temporary folders to the life of this process, whichever way it ends. */
+import { spawn, type ChildProcess, type SpawnOptions } from 'node:child_process';
+import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import type { Socket } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+let pipe: Socket | undefined;
+
+function reaper(): Socket {
+  if (!pipe) {
+    const script = fileURLToPath(new URL('./reaper.sh', import.meta.url));
+    const child = spawn('/bin/sh', [script], { cwd: '/', detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
+    child.unref();
+    pipe = (child.stdin as Socket).unref();
+  }
+  return pipe;
+}
+
+/**
+ * Spawns a program as the leader of its own process group, out of reach of the terminal's Ctrl-C, so that a cluster
+ * stops in order. The group ends with its leader. `sharedFd` becomes the program's descriptor 4.
+ */
+export function spawnTied(command: string[], options: SpawnOptions, sharedFd?: number): ChildProcess {
+  // The child reports itself, and holds the pipe open until it has: there is no moment at which it could be missed.
+  const child = spawn('/bin/sh', ['-c', 'echo "add group $$" >&3; exec "$@" 3>&-', 'sh', ...command], {
+    ...options,
+    detached: true,
+    stdio: ['ignore', 'pipe', 'pipe', reaper(), sharedFd ?? 'ignore'],
+  });
+  child.once('exit', () => {
+    signalGroup(child, 'SIGKILL');
+    reaper().write(`drop group ${child.pid}\n`);
+  });
+  return child;
+}
+
+export function signalGroup({ pid }: ChildProcess, signal: NodeJS.Signals): void {
+  try {
+    if (pid) process.kill(-pid, signal);
+  } catch {
+    // The whole group has gone already.
+  }
+}
+
+export function makeTempFolder(): { path: string; remove: () => Promise<void> } {
+  const path = mkdtempSync(join(resolve(tmpdir()), 'seckill-'));
+  reaper().write(`add folder ${path}\n`);
+  return {
+    path,
+    async remove() {
+      await rm(path, { recursive: true, force: true, maxRetries: 3 });
+      reaper().write(`drop folder ${path}\n`);
+    },
+  };
+}

@@ -1,0 +1,42 @@
+import { fileURLToPath } from 'node:url';
+import { ask } from '../redis/admin.js';
+import type { Fleet } from './fleet.js';
+import { LOOPBACK } from './ports.js';
+import type { NativeProcess, ProcessSpec } from './process.js';
+import { findProgram } from './programs.js';
+
+interface RedisNodeSpec extends Pick<ProcessSpec, 'name' | 'role' | 'env' | 'beforeStart'> {
+  port: number;
+  password: string;
+  /** A script in `infra/redis`, and its arguments. */
+  script: [string, ...string[]];
+  /** Asked once the server answers. */
+  hasJoined?: () => Promise<boolean>;
+}
+
+/** Loading millions of orders from the append-only file takes minutes. */
+export const LOAD_MS = 600_000;
+
+export const addressOf = (port: number): string => `${LOOPBACK}:${port}`;
+
+export function addRedisNode(fleet: Fleet, spec: RedisNodeSpec): NativeProcess {
+  const { port, password, script, hasJoined, env, ...rest } = spec;
+  const [file, ...args] = script;
+  findProgram('redis', 'redis-server');
+  const url = `redis://:${encodeURIComponent(password)}@${addressOf(port)}`;
+  return fleet.add({
+    ...rest,
+    url,
+    command: ['/bin/sh', fileURLToPath(new URL(`../redis/${file}`, import.meta.url)), ...args],
+    cwd: fleet.subfolder(spec.name),
+    env: { ...env, REDISCLI_AUTH: password, SELF: addressOf(port) },
+    // Every acknowledged write is on disk already, so nothing is lost by not waiting longer.
+    graceMs: 2000,
+    readyMs: LOAD_MS,
+    beforeStart(signal) {
+      fleet.subfolder(spec.name);
+      return spec.beforeStart?.(signal);
+    },
+    isReady: async () => (await ask(url, 'PING')) === 'PONG' && ((await hasJoined?.()) ?? true),
+  });
+}
