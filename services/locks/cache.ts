@@ -1,0 +1,109 @@
+import { Lease, safeUntilMs } from './lease.js';
+import { LockStore } from './lock-store.js';
+import { Script } from './script.js';
+import type { Session } from './session.js';
+import type { CacheOptions } from './types.js';
+import { callback, check, checkOptions, someText, waitRules, wholeNumber } from './validate.js';
+import { Refusal } from './waiting-rooms.js';
+
+const read = new Script<['hit', text: string] | ['load'] | ['loading', ticket: string, lapseMs: number]>('cache-read');
+const finish = new Script<'released' | 'lost'>('cache-finish');
+const invalidate = new Script<null>('cache-invalidate');
+
+const ttlRule = wholeNumber(1);
+const rules = { ...waitRules, ttlMs: ttlRule };
+
+/** JSON has no `undefined`, and no JSON text is empty. */
+const encode = (value: unknown): string => JSON.stringify(value) ?? '';
+const decode = (text: string): unknown => (text === '' ? undefined : JSON.parse(text));
+
+/** Cache-aside. The right to load is a lease: invalidation takes it away, and only its holder may store. */
+export class Cache {
+  readonly #session: Session;
+  /** The loads running in this process, by ticket. */
+  readonly #loads = new Map<string, Promise<string>>();
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  async get<T>(name: string, load: () => T | PromiseLike<T>, options: CacheOptions): Promise<T> {
+    const keys = this.#keysOf(name);
+    check('load', load, callback);
+    check('ttlMs', options?.ttlMs, ttlRule);
+    checkOptions(options, rules);
+    const { redis, rooms, watchdogMs } = this.#session;
+    const ticket = this.#session.newId();
+    const wait = this.#session.startWait(name, options);
+
+    const giveUpLoading = () => this.#session.cleanUp(() => finish.run(redis, keys, [ticket]), watchdogMs);
+    const ask = async (): Promise<{ text: string | Promise<string> } | Refusal> => {
+      const untilMs = safeUntilMs(performance.now(), watchdogMs);
+      const reply = await read.run(redis, keys, [ticket, watchdogMs]).catch((error: unknown) => {
+        // Not while the caller goes on asking: this could take away what its next request is given.
+        if (!hasAnswer) giveUpLoading();
+        throw error;
+      });
+      hasAnswer = true;
+      if (reply[0] === 'hit') return { text: reply[1] };
+      if (reply[0] === 'loading') {
+        // Redis has just said that this load is not invalidated, so its result is fresh enough for this caller.
+        const text = this.#loads.get(reply[1]);
+        return text ? { text } : new Refusal(Number(reply[2]));
+      }
+      if (wait.interrupted) giveUpLoading();
+      wait.throwIfInterrupted();
+      return { text: this.#startLoad(name, { ticket, untilMs, ttlMs: options.ttlMs }, load) };
+    };
+    let hasAnswer = false;
+
+    try {
+      const { text } = await rooms.waitFor(wait, { key: keys[0], ticket, ask });
+      return decode(typeof text === 'string' ? text : await wait.during(() => text)) as T;
+    } finally {
+      wait.finish();
+    }
+  }
+
+  async invalidate(name: string): Promise<void> {
+    await invalidate.run(this.#session.redis, this.#keysOf(name), []);
+  }
+
+  /** The load goes on if its caller stops waiting, since others wait for it too. */
+  #startLoad(
+    name: string,
+    { ticket, untilMs, ttlMs }: { ticket: string; untilMs: number; ttlMs: number },
+    load: () => unknown,
+  ): Promise<string> {
+    const session = this.#session;
+    const keys = this.#keysOf(name);
+    const lease = new Lease(session, new LockStore(session, name, keys[0]), { ticket, untilMs, permits: 0, fence: 0 });
+    lease.enter({ watched: true });
+    const giveUp = () => session.cleanUp(() => finish.run(session.redis, keys, [ticket]), session.watchdogMs);
+
+    const loading = (async () => {
+      try {
+        const text = encode(await load());
+        // The value is good even if Redis cannot keep it.
+        await finish.run(session.redis, keys, [ticket, text, ttlMs]).catch(giveUp);
+        return text;
+      } catch (error) {
+        giveUp();
+        throw error;
+      }
+    })();
+    const forget = () => {
+      lease.end();
+      this.#loads.delete(ticket);
+    };
+    this.#loads.set(ticket, loading);
+    loading.then(forget, forget);
+    return loading;
+  }
+
+  #keysOf(name: string): [loader: string, value: string] {
+    check('key', name, someText);
+    const key = this.#session.keyOf('cache', name);
+    return [key, `${key}:value`];
+  }
+}

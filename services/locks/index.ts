@@ -1,0 +1,4 @@
+export { createLocks } from './create-locks.js';
+export * from './errors.js';
+export type { RedisClient } from './redis-client.js';
+export type * from './types.js';

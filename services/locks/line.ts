@@ -1,0 +1,107 @@
+import type { Lease } from './lease.js';
+import type { Wait } from './wait.js';
+
+/** How often one grant may pass between local callers before other processes get their turn. */
+export const MAX_HAND_OFFS = 16;
+/** And for how long. Beside holds that outlast this, the round trips saved are not worth another process's wait. */
+const HAND_OFF_WINDOW_MS = 50;
+
+interface Follower {
+  wait: Wait;
+  /** A caller with a fixed lease is owed all of it, so it cannot take over one that is running. */
+  watched: boolean;
+  resume: (lease: Lease | undefined) => void;
+}
+
+/**
+ * The callers of one `lock(name)` in this process. Only the one at the front asks Redis; the others inherit its grant,
+ * or move to the front in turn. The line only saves work: exclusion always rests on the grant.
+ */
+export class Line {
+  readonly #followers = new Set<Follower>();
+  /** A Set's iterator sees later additions, which makes the Set a queue that can be left from the middle. */
+  readonly #inOrder = this.#followers.values();
+  readonly #watchdogMs: number;
+  readonly #onEmpty: () => void;
+  /** The grant at the front, while it may be handed off. */
+  #lease: Lease | undefined;
+  #handOffs = 0;
+  #windowEndMs = 0;
+  #windowTimer: NodeJS.Timeout | undefined;
+
+  /** Whoever makes a line is at its front. */
+  constructor(watchdogMs: number, onEmpty: () => void) {
+    this.#watchdogMs = watchdogMs;
+    this.#onEmpty = onEmpty;
+  }
+
+  /** Resolves to an inherited lease, or to nothing when the caller has reached the front. */
+  follow(wait: Wait, watched: boolean): Promise<Lease | undefined> {
+    let follower: Follower;
+    return wait
+      .step<Lease | undefined>((resume) => {
+        this.#followers.add((follower = { wait, watched, resume }));
+        this.#timeWindow();
+      })
+      .catch((error: unknown) => {
+        this.#followers.delete(follower);
+        throw error;
+      });
+  }
+
+  /** The caller at the front has its grant. */
+  onGranted(lease: Lease, watched: boolean): void {
+    lease.line = this;
+    this.#lease = lease;
+    this.#handOffs = watched ? 0 : MAX_HAND_OFFS;
+    this.#windowEndMs = performance.now() + HAND_OFF_WINDOW_MS;
+    this.#timeWindow();
+  }
+
+  /** Passes a lease that its holder is done with to the next caller, under the next reserved fence. */
+  handOff(lease: Lease): boolean {
+    if (lease !== this.#lease || this.#followers.size === 0 || this.#handOffs === MAX_HAND_OFFS) return false;
+    if (performance.now() > this.#windowEndMs || lease.leftMs < this.#watchdogMs / 2) return false;
+    const next = this.#shift();
+    if (!next?.watched) {
+      this.#moveUp(next);
+      return false;
+    }
+    this.#handOffs++;
+    lease.fence++;
+    next.resume(lease);
+    return true;
+  }
+
+  onEnded(lease: Lease): void {
+    if (lease === this.#lease) this.advance();
+  }
+
+  /** The front is vacant: the next caller goes to ask Redis. */
+  advance(): void {
+    this.#moveUp(this.#shift());
+  }
+
+  #moveUp(next: Follower | undefined): void {
+    this.#lease = undefined;
+    clearTimeout(this.#windowTimer);
+    this.#windowTimer = undefined;
+    if (next) next.resume(undefined);
+    else this.#onEmpty();
+  }
+
+  #shift(): Follower | undefined {
+    while (this.#followers.size > 0) {
+      const next = this.#inOrder.next().value as Follower;
+      this.#followers.delete(next);
+      if (!next.wait.interrupted) return next;
+    }
+    return undefined;
+  }
+
+  /** Behind a long holder the next caller queues in Redis, where it gets a place and hears of a `forceUnlock`. */
+  #timeWindow(): void {
+    if (!this.#lease || this.#windowTimer || this.#followers.size === 0) return;
+    this.#windowTimer = setTimeout(() => this.advance(), Math.max(1, Math.ceil(this.#windowEndMs - performance.now())));
+  }
+}
