@@ -90,14 +90,23 @@ export interface Running {
 }
 
 /** Runs `launch` on a fleet of its own. If it fails, whatever it had started is stopped. */
-export async function startFleet<T>(launch: (fleet: Fleet) => Promise<T>, folder?: string): Promise<T & Running> {
+export async function startFleet<T>(
+  launch: (fleet: Fleet) => Promise<T>,
+  { folder, signal }: { folder?: string; signal?: AbortSignal } = {},
+): Promise<T & Running> {
+  signal?.throwIfAborted();
   const fleet = new Fleet(folder);
+  const giveUp = (): void => void fleet.stop();
+  signal?.addEventListener('abort', giveUp);
   try {
     const launched = await launch(fleet);
+    signal?.throwIfAborted();
     return { ...launched, folder: fleet.folder, processes: (role) => fleet.processes(role), stop: () => fleet.stop() };
   } catch (error) {
     await fleet.stop();
-    throw error;
+    throw signal?.aborted ? signal.reason : error;
+  } finally {
+    signal?.removeEventListener('abort', giveUp);
   }
 }
 

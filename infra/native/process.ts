@@ -35,8 +35,8 @@ interface Life {
   ready?: Promise<void>;
 }
 
-/** Emits `spawned` when it has a new pid, and `died` when it ends without having been told to. */
-export class NativeProcess extends EventEmitter<{ spawned: []; died: [how: string] }> implements ClusterProcess {
+/** Emits `died` when it ends without having been told to. */
+export class NativeProcess extends EventEmitter<{ died: [how: string] }> implements ClusterProcess {
   readonly name: string;
   readonly role: Role;
   readonly url: string;
@@ -99,7 +99,7 @@ export class NativeProcess extends EventEmitter<{ spawned: []; died: [how: strin
     await beforeStart?.(signal);
     signal.throwIfAborted();
 
-    const fullEnv = { ...process.env, PATH: searchPath().join(delimiter), ...env };
+    const fullEnv = { ...inheritedEnv(), PATH: searchPath().join(delimiter), ...env };
     const child = (life.child = spawnTied(command, { cwd, env: fullEnv, ...user }, sharedFd));
     for (const output of [child.stdout, child.stderr]) if (output) this.#log.follow(output);
     let wasReady = false;
@@ -115,7 +115,6 @@ export class NativeProcess extends EventEmitter<{ spawned: []; died: [how: strin
       });
     });
     this.pid = child.pid ?? 0;
-    this.emit('spawned');
     await until(`${this.name} to be ready`, isReady, { signal, timeoutMs: readyMs });
     signal.throwIfAborted();
     wasReady = true;
@@ -139,6 +138,12 @@ export class NativeProcess extends EventEmitter<{ spawned: []; died: [how: strin
     return Promise.resolve();
   }
 }
+
+export const urlOf = (of: ClusterProcess): Promise<string> => Promise.resolve((of as NativeProcess).url);
+
+/** A setting in the caller's shell is meant for some other cluster. */
+const inheritedEnv = (): NodeJS.ProcessEnv =>
+  Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('SECKILL_')));
 
 const isRunning = (child?: ChildProcess): child is ChildProcess =>
   child?.exitCode === null && child.signalCode === null;

@@ -1,13 +1,14 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ask, isReplicated, roleOf } from '../redis/admin.js';
-import { clusterNodes, SLOTS } from '../redis/cluster-nodes.js';
+import { ask } from '../redis/admin.js';
+import { SLOTS } from '../redis/cluster-nodes.js';
+import { awaitWhole } from '../redis/whole.js';
 import { until } from '../until.js';
 import { startAll, type Fleet } from './fleet.js';
 import { BUS_OFFSET, LOOPBACK } from './ports.js';
 import type { NativeProcess } from './process.js';
 import { awaitSuccessor, hasFiles, readdress, rejoin } from './redis-cluster-restart.js';
-import { addRedisNode, LOAD_MS } from './redis-node.js';
+import { addRedisNode, urlsOf } from './redis-node.js';
 
 const SHARDS = 3;
 const NODES = 9;
@@ -52,9 +53,7 @@ export async function launchCluster(fleet: Fleet, password: string): Promise<Nat
   }
   isRunning = true;
   await startAll(nodes);
-
-  const options = { signal: fleet.signal, timeoutMs: LOAD_MS, everyMs: 50 };
-  for (const { name, url } of nodes) await until(`${name} to see the whole cluster`, () => isWhole(url), options);
+  await awaitWhole('cluster', urlsOf(fleet), fleet.signal);
   writeFileSync(foundedFile, '');
   return nodes;
 }
@@ -78,11 +77,4 @@ async function form(nodes: NativeProcess[], signal: AbortSignal): Promise<void> 
       signal,
     });
   }
-}
-
-async function isWhole(url: string): Promise<boolean> {
-  const replicas = (await clusterNodes(url)).filter(({ flags }) => flags.includes('slave') && !flags.includes('fail'));
-  if (replicas.length < NODES - SHARDS || !(await ask(url, 'CLUSTER', 'INFO')).includes('cluster_state:ok'))
-    return false;
-  return (await roleOf(url)) === 'slave' || isReplicated(url, 2);
 }

@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { ask } from '../redis/admin.js';
+import { LOAD_MS, type RedisUrls } from '../redis/whole.js';
 import type { Fleet } from './fleet.js';
 import { LOOPBACK } from './ports.js';
 import type { NativeProcess, ProcessSpec } from './process.js';
@@ -14,10 +15,12 @@ interface RedisNodeSpec extends Pick<ProcessSpec, 'name' | 'role' | 'env' | 'bef
   hasJoined?: () => Promise<boolean>;
 }
 
-/** Loading millions of orders from the append-only file takes minutes. */
-export const LOAD_MS = 600_000;
-
 export const addressOf = (port: number): string => `${LOOPBACK}:${port}`;
+
+export const urlsOf = (fleet: Fleet): RedisUrls => ({
+  data: fleet.processes('data').map(({ url }) => url),
+  sentinels: fleet.processes('sentinel').map(({ url }) => url),
+});
 
 export function addRedisNode(fleet: Fleet, spec: RedisNodeSpec): NativeProcess {
   const { port, password, script, hasJoined, env, ...rest } = spec;

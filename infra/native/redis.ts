@@ -1,9 +1,10 @@
-import type { RedisMode } from '../cluster.js';
+import type { RedisControl, RedisMode } from '../cluster.js';
 import { SENTINEL_NAME } from '../redis/admin.js';
+import { createRedisControl } from '../redis/control.js';
 import { newSecret } from '../secrets.js';
 import { startAll, startFleet, type Fleet, type Running } from './fleet.js';
 import { LOOPBACK } from './ports.js';
-import type { NativeProcess } from './process.js';
+import { urlOf, type NativeProcess } from './process.js';
 import { launchCluster } from './redis-cluster.js';
 import { addRedisNode } from './redis-node.js';
 import { launchSentinel } from './redis-sentinel.js';
@@ -17,6 +18,7 @@ export interface RedisAddress {
   /** Of data nodes and sentinels alike. */
   password: string;
   sentinelName: string;
+  control: RedisControl;
 }
 
 /** `count` servers that know nothing of each other. */
@@ -43,6 +45,7 @@ export async function launchRedis(fleet: Fleet, mode: RedisMode, password: strin
     seeds: seeds.map(({ port }) => ({ host: LOOPBACK, port })),
     password,
     sentinelName: SENTINEL_NAME,
+    control: createRedisControl(mode, { processes: (role) => fleet.processes(role), urlOf }),
   };
 }
 
@@ -50,5 +53,5 @@ export type RunningRedis = RedisAddress & Running;
 
 /** Redis alone, on free ports, in a temporary folder unless one is given. */
 export function startRedis(mode: RedisMode = 'single', { folder }: { folder?: string } = {}): Promise<RunningRedis> {
-  return startFleet((fleet) => launchRedis(fleet, mode, newSecret()), folder);
+  return startFleet((fleet) => launchRedis(fleet, mode, newSecret()), { folder });
 }

@@ -33,24 +33,3 @@ export async function roleOf(url: string): Promise<'master' | 'slave' | undefine
   const reply = await ask<['master' | 'slave']>(url, 'ROLE').catch(() => undefined);
   return reply?.[0];
 }
-
-/** Whether `count` replicas confirm a write to this primary. PUBLISH is replicated, and leaves no key behind. */
-export function isReplicated(url: string, count: number): Promise<boolean> {
-  return withRedis(url, async (redis) => {
-    await redis.publish('seckill:replicated', '');
-    return (await redis.wait(count, 100)) >= count;
-  });
-}
-
-/** Whether this sentinel has a quorum, and two replicas that it could promote. */
-export function canFailOver(sentinelUrl: string): Promise<boolean> {
-  return withRedis(sentinelUrl, async (sentinel) => {
-    await sentinel.call('SENTINEL', 'CKQUORUM', SENTINEL_NAME);
-    const replicas = (await sentinel.call('SENTINEL', 'REPLICAS', SENTINEL_NAME)) as string[][];
-    const field = (fields: string[], name: string): string | undefined => fields[fields.indexOf(name) + 1];
-    const linked = replicas.filter(
-      (fields) => field(fields, 'flags') === 'slave' && field(fields, 'master-link-status') === 'ok',
-    );
-    return linked.length >= 2;
-  });
-}

@@ -1,0 +1,109 @@
+/** A native cluster that lasts: supervised, with logs and `cluster.json` beside its data. */
+import { createWriteStream, mkdirSync, type WriteStream } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { removeClusterFile, writeClusterFile, type ClusterFile } from '../cluster-file.js';
+import { createDemoSales } from '../demo-sales.js';
+import { startNativeCluster, type NativeCluster, type NativeOptions } from './index.js';
+
+export interface UpOptions extends Pick<
+  NativeOptions,
+  'replicas' | 'port' | 'host' | 'redis' | 'with' | 'signal' | 'onLog'
+> {
+  dataFolder: string;
+  demo: boolean;
+  env: NodeJS.ProcessEnv;
+  /** Hears of each death and return. */
+  onNews: (news: string) => void;
+}
+
+export interface Up {
+  cluster: NativeCluster;
+  demoSales: string[];
+  logFolder: string;
+  stop: () => Promise<void>;
+}
+
+function describe(cluster: NativeCluster): ClusterFile {
+  const located = (role: Parameters<NativeCluster['processes']>[0]): { url: string; pid: number }[] =>
+    cluster.processes(role).map(({ url, pid }) => ({ url, pid }));
+  const { url, operatorToken, buyerSecret } = cluster;
+  return {
+    url,
+    operatorToken,
+    buyerSecret,
+    nginx: { pid: located('nginx')[0]!.pid },
+    replicas: located('replica'),
+    redis: (['data', 'lock', 'sentinel'] as const).flatMap((role) => located(role).map((node) => ({ ...node, role }))),
+    zookeeper: located('zookeeper')[0],
+    postgres: located('postgres')[0],
+    sink: located('sink')[0],
+  };
+}
+
+/** Someone who has set one of these expects it to be used, and would be selling from the wrong store. */
+function refuseOtherStores({ env, with: extras = [] }: UpOptions): void {
+  const own = ['REDIS', ...extras.map((extra) => extra.toUpperCase())].map((store) => `SECKILL_${store}_URL`);
+  const given = own.find((name) => env[name]);
+  if (given) throw new Error(`${given} is set, but this command starts its own: unset it, or run \`seckill serve\``);
+}
+
+export async function up(options: UpOptions): Promise<Up> {
+  refuseOtherStores(options);
+  const { onNews } = options;
+  const dataFolder = resolve(options.dataFolder);
+  const logFolder = join(dataFolder, 'logs');
+  const logs = new Map<string, WriteStream>();
+  // A full disk costs the log, not the cluster.
+  const openLog = (name: string): WriteStream =>
+    createWriteStream(join(logFolder, `${name}.log`), { flags: 'a', mode: 0o600 }).on('error', (error) =>
+      onNews(`${name} is no longer logged: ${error.message}`),
+    );
+  let published: NativeCluster | undefined;
+
+  const cluster = await startNativeCluster({
+    ...options,
+    dataFolder,
+    sink: options.with?.includes('postgres'),
+    env: Object.fromEntries(Object.entries(options.env).filter(([name]) => name.startsWith('SECKILL_'))) as Record<
+      string,
+      string
+    >,
+    onFolder() {
+      // One left by a killed run would say that this one is ready.
+      removeClusterFile(dataFolder);
+      mkdirSync(logFolder, { recursive: true, mode: 0o700 });
+    },
+    onLog(name, line) {
+      if (!logs.has(name)) logs.set(name, openLog(name));
+      logs.get(name)?.write(`${line}\n`);
+      options.onLog?.(name, line);
+    },
+    supervise: {
+      onDown: (_, reason) => onNews(`${reason}; starting it again`),
+      onBack({ name, pid }) {
+        try {
+          if (published) writeClusterFile(dataFolder, describe(published));
+        } catch (error) {
+          onNews(`cluster.json is out of date: ${(error as Error).message}`);
+        }
+        onNews(`${name} is back (pid ${pid})`);
+      },
+    },
+  });
+
+  async function stop(): Promise<void> {
+    published = undefined;
+    removeClusterFile(dataFolder);
+    await cluster.stop();
+    for (const log of logs.values()) log.end();
+  }
+
+  try {
+    const demoSales = options.demo ? await createDemoSales(cluster) : [];
+    writeClusterFile(dataFolder, describe((published = cluster)));
+    return { cluster, demoSales, logFolder, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

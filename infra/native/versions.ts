@@ -1,0 +1,17 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { VERSION_COMMANDS, versionIn } from '../versions.js';
+import type { Fleet } from './fleet.js';
+import { findProgram } from './programs.js';
+import { zookeeperStatus } from './zookeeper.js';
+
+export async function readVersions(fleet: Fleet): Promise<Record<string, string>> {
+  const versions: Record<string, string> = { node: process.versions.node };
+  for (const { program, role, command } of VERSION_COMMANDS) {
+    if (fleet.processes(role).length === 0) continue;
+    const { stdout, stderr } = await promisify(execFile)(findProgram(program, command[0]), command.slice(1));
+    versions[program] = versionIn(stdout + stderr);
+  }
+  for (const { port } of fleet.processes('zookeeper')) versions.zookeeper = versionIn(await zookeeperStatus(port));
+  return versions;
+}
