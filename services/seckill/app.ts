@@ -1,0 +1,34 @@
+import { fastify, type FastifyInstance } from 'fastify';
+import { refusal } from './errors.js';
+import { limits } from './limits.js';
+import type { App, Services } from './routes/context.js';
+import { addFeedRoutes } from './routes/feeds.js';
+import { addKillRoute } from './routes/kill.js';
+import { addOpenApi } from './routes/openapi.js';
+import { addOrderRoutes } from './routes/orders.js';
+import { sendError, sendRefusal } from './routes/refusals.js';
+import { addSaleRoutes } from './routes/sales.js';
+import { addStatusRoutes } from './routes/status.js';
+import { useStrictInput } from './routes/validation.js';
+
+export async function createApp(services: Services): Promise<FastifyInstance> {
+  const app = fastify({
+    bodyLimit: limits.bodyBytes,
+    // An id that is too long is refused by its schema, by name, and not by the router.
+    routerOptions: { maxParamLength: 1024 },
+    frameworkErrors: (error, _request, reply) => void sendError(reply, error, services.logFault),
+  });
+  useStrictInput(app);
+  app.setSerializerCompiler(() => JSON.stringify);
+  app.setErrorHandler((error, _request, reply) => void sendError(reply, error, services.logFault));
+  app.setNotFoundHandler((request, reply) =>
+    // nginx adds the CORS headers, to a preflight as to any other reply.
+    request.method === 'OPTIONS' ? reply.code(204).send() : sendRefusal(reply, refusal('not_found')),
+  );
+
+  await addOpenApi(app);
+  for (const addRoutes of [addKillRoute, addSaleRoutes, addFeedRoutes, addOrderRoutes, addStatusRoutes]) {
+    addRoutes(app as App, services);
+  }
+  return app;
+}

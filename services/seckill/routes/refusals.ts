@@ -1,0 +1,27 @@
+import type { FastifyError, FastifyReply } from 'fastify';
+import { ApiError, codes, refusal, type Refusal } from '../errors.js';
+import { limits } from '../limits.js';
+
+export function sendRefusal(reply: FastifyReply, { code, message, orderId }: Refusal, status: number = codes[code].status): void {
+  if (status === 503) reply.header('retry-after', '1');
+  if (status === 401) reply.header('www-authenticate', 'Bearer');
+  reply.code(status).send({ code, message, orderId });
+}
+
+/** Answers whatever was thrown, and says which code it chose. The detail of a fault goes to the log alone. */
+export function sendError(reply: FastifyReply, error: unknown, logFault: (error: unknown) => void): string {
+  const { code, statusCode = 500, message } = error as FastifyError;
+  let answer = refusal('internal_error');
+  let status: number | undefined;
+  if (error instanceof ApiError) {
+    answer = error;
+  } else if (code === 'FST_ERR_CTP_BODY_TOO_LARGE') {
+    answer = refusal('invalid_request', `The body must be at most ${limits.bodyBytes} bytes.`);
+    status = 413;
+  } else if (statusCode < 500) {
+    answer = refusal('invalid_request', message);
+  }
+  if (codes[answer.code].status >= 500) logFault(error);
+  sendRefusal(reply, answer, status);
+  return answer.code;
+}

@@ -1,0 +1,54 @@
+import { parse as parseForm } from 'node:querystring';
+import { Ajv, type ErrorObject } from 'ajv';
+import type { FastifyInstance } from 'fastify';
+import { ApiError } from '../errors.js';
+import { didYouMean } from '../spelling.js';
+import { parseTime } from './fields.js';
+
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+/** Reads and checks input strictly. Left to itself, Fastify would coerce types and drop unknown fields. */
+export function useStrictInput(app: FastifyInstance): void {
+  const formats = { instant: (text: string) => !Number.isNaN(parseTime(text)) };
+  const ajv = new Ajv({ verbose: true, allowUnionTypes: true, validateSchema: false, meta: false, formats });
+  app.setValidatorCompiler(({ schema, httpPart }) => {
+    const validate = ajv.compile(schema);
+    // A body that is left out is one with no fields.
+    return (input: unknown) => validate(input ?? {}) || { error: explain(validate.errors![0]!, httpPart!) };
+  });
+
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser('*', { parseAs: 'buffer' }, (request, body: Buffer, done) => {
+    try {
+      done(null, parseBody(body, request.headers['content-type']));
+    } catch (error) {
+      done(new ApiError('invalid_request', `The body must be JSON or a form, in UTF-8: ${(error as Error).message}`));
+    }
+  });
+}
+
+function parseBody(body: Buffer, contentType = ''): unknown {
+  const text = utf8.decode(body).trim();
+  if (text === '') return undefined;
+  // `curl -d` calls its body a form, whatever it holds.
+  const isForm = /^application\/x-www-form-urlencoded/i.test(contentType) && !text.startsWith('{');
+  return isForm ? parseForm(text) : JSON.parse(text);
+}
+
+function explain({ instancePath, keyword, params, parentSchema, data, propertyName }: ErrorObject, part: string): ApiError {
+  const path = instancePath.split('/').slice(1);
+  const fieldNamed = (last: unknown): string => [...path, String(last).slice(0, 80)].join('.');
+  const field = path.join('.') || `The ${part}`;
+  let message = `${field} must be ${parentSchema?.description}.`;
+  if (keyword === 'required') {
+    message = `${fieldNamed(params.missingProperty)} is required.`;
+  } else if (keyword === 'additionalProperties') {
+    const given = String(params.additionalProperty).slice(0, 80);
+    message = `${fieldNamed(given)} is not a known field.${didYouMean(given, Object.keys(parentSchema?.properties as object))}`;
+  } else if (propertyName !== undefined) {
+    message = `Each name in ${field} must be ${parentSchema?.description}.`;
+  } else if (Array.isArray(data) && path.length > 0) {
+    message = `${field} must be given once, as ${parentSchema?.description}.`;
+  }
+  return new ApiError('invalid_request', message);
+}
