@@ -1,11 +1,13 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
+import { addServeCommand } from './serve.js';
 
 const program = new Command('seckill')
   .description('A flash-sale cluster, and a lab that shows which stock-guarding strategies oversell.')
   .exitOverride();
 
 // Each command imports its work only when it runs, so that `--help` stays quick.
+addServeCommand(program);
 
 try {
   await program.parseAsync();

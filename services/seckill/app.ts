@@ -1,7 +1,7 @@
 import { fastify, type FastifyInstance } from 'fastify';
 import { refusal } from './errors.js';
 import { limits } from './limits.js';
-import type { App, Services } from './routes/context.js';
+import type { Services } from './routes/context.js';
 import { addFeedRoutes } from './routes/feeds.js';
 import { addKillRoute } from './routes/kill.js';
 import { addOpenApi } from './routes/openapi.js';
@@ -28,7 +28,7 @@ export async function createApp(services: Services): Promise<FastifyInstance> {
 
   await addOpenApi(app);
   for (const addRoutes of [addKillRoute, addSaleRoutes, addFeedRoutes, addOrderRoutes, addStatusRoutes]) {
-    addRoutes(app as App, services);
+    addRoutes(app, services);
   }
   return app;
 }

@@ -11,7 +11,11 @@ export class Metrics {
   readonly #unreported = new Map<string, number>();
   readonly #latency = this.#histogram('purchase_seconds', 'Time that a purchase spent in the replica.', SECONDS);
   readonly #lockWaits = this.#histogram('lock_wait_seconds', 'Time that a purchase waited for locks.', SECONDS);
-  readonly #batchSizes = this.#histogram('batch_size', 'Requests settled by one script call.', [1, 2, 4, 8, 16, 32, 64, 128, 256]);
+  readonly #batchSizes = this.#histogram(
+    'batch_size',
+    'Requests settled by one script call.',
+    [1, 2, 4, 8, 16, 32, 64, 128, 256],
+  );
 
   constructor() {
     const registers = [this.registry];

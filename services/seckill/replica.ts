@@ -41,7 +41,10 @@ export async function startReplica(
   const metrics = new Metrics();
 
   const mode = settings.SECKILL_REDIS_MODE;
-  const topology = connect({ mode, urls: settings.SECKILL_REDIS_URL, sentinelName: settings.SECKILL_REDIS_SENTINEL_NAME }, log);
+  const topology = connect(
+    { mode, urls: settings.SECKILL_REDIS_URL, sentinelName: settings.SECKILL_REDIS_SENTINEL_NAME },
+    log,
+  );
   const database = new Database(topology, settings.SECKILL_REDIS_WAIT ?? mode !== 'single');
   const clock = new RedisClock(database);
   const lockNodes = settings.SECKILL_LOCK_URLS.map((url) => createClient(url, log));
@@ -66,7 +69,10 @@ export async function startReplica(
   }
 
   try {
-    await Promise.all([topology.ready(DATA_WAIT_MS), Promise.allSettled(lockNodes.map((node) => untilReady(node, LOCK_NODE_WAIT_MS)))]);
+    await Promise.all([
+      topology.ready(DATA_WAIT_MS),
+      Promise.allSettled(lockNodes.map((node) => untilReady(node, LOCK_NODE_WAIT_MS))),
+    ]);
     await clock.sync();
     const durability = await readDurability(database);
     refuseEviction(durability);

@@ -8,14 +8,21 @@ const text = z.string({ error: 'must be set' });
 const secret = text
   .min(MIN_SECRET_LENGTH, `must have at least ${MIN_SECRET_LENGTH} characters`)
   .regex(/^\S+$/, 'must have no spaces');
-const list = text.transform((value) => value.split(',').map((item) => item.trim()).filter(Boolean));
+const list = text.transform((value) =>
+  value
+    .split(',')
+    .map((item) => item.trim())
+    .filter(Boolean),
+);
 // A URL may hold a password, so no message repeats one.
 const url = (protocol: RegExp, example: string) => z.url({ protocol, error: `must be a URL such as ${example}` });
 const redisUrls = list.pipe(z.array(url(/^rediss?$/, 'redis://:password@127.0.0.1:6379')).min(1, 'must be set'));
 const oneOf = <const Names extends [string, ...string[]]>(...names: Names) =>
-  text.toLowerCase().pipe(
-    z.enum(names, { error: ({ input }) => `must be one of ${names.join(', ')}.${didYouMean(String(input), names)}` }),
-  );
+  text
+    .toLowerCase()
+    .pipe(
+      z.enum(names, { error: ({ input }) => `must be one of ${names.join(', ')}.${didYouMean(String(input), names)}` }),
+    );
 const PORT = 'must be a port from 0 to 65535';
 
 export const settingsSchema = z.object({
@@ -69,7 +76,8 @@ function misspeltNames(names: string[]): string[] {
 }
 
 function missingTogether(given: Record<string, string | undefined>): string[] {
-  if (!given.SECKILL_JWKS_URL) return given.SECKILL_BUYER_SECRET ? [] : ['SECKILL_BUYER_SECRET or SECKILL_JWKS_URL must be set'];
+  if (!given.SECKILL_JWKS_URL)
+    return given.SECKILL_BUYER_SECRET ? [] : ['SECKILL_BUYER_SECRET or SECKILL_JWKS_URL must be set'];
   // A provider signs tokens for many applications with the same keys.
   return ['SECKILL_JWT_ISSUER', 'SECKILL_JWT_AUDIENCE']
     .filter((name) => !given[name])

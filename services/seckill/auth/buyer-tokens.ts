@@ -63,7 +63,8 @@ export async function createBuyerOf(settings: TokenSettings, nowMs: () => number
     // A provider that cannot be reached says nothing about the token.
     const keyFor: JWTVerifyGetKey = (...given) =>
       keys(...given).catch((error: unknown) => {
-        const isTokenAtFault = error instanceof errors.JWKSNoMatchingKey || error instanceof errors.JWKSMultipleMatchingKeys;
+        const isTokenAtFault =
+          error instanceof errors.JWKSNoMatchingKey || error instanceof errors.JWKSMultipleMatchingKeys;
         throw isTokenAtFault ? error : fault('unavailable', error);
       });
     const { payload } = await jwtVerify(token, keyFor, options).catch((error: Error) => {

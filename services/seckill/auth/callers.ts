@@ -31,7 +31,11 @@ export class Callers {
   /** An `onRequest` hook, so that a stranger learns nothing from validation. */
   readonly operatorOnly = (request: FastifyRequest, _reply: unknown, done: (error?: Error) => void): void => {
     const isOperator = this.#isOperator(bearerToken(request) ?? '');
-    done(isOperator ? undefined : new ApiError('unauthorized', 'Send the operator token as "Authorization: Bearer <token>".'));
+    done(
+      isOperator
+        ? undefined
+        : new ApiError('unauthorized', 'Send the operator token as "Authorization: Bearer <token>".'),
+    );
   };
 
   /** The one buyer whose orders the caller may see, or undefined for the operator, who sees all. */

@@ -5,7 +5,8 @@ import { GroupCommit } from '../group-commit.js';
 const WAIT_MS = 1000;
 
 /** Replies with which Redis refuses a command, or a script's first write. */
-const REFUSED = /\b(OOM|READONLY|LOADING|NOREPLICAS|MISCONF|BUSY|MASTERDOWN|CLUSTERDOWN|BADFORMAT|MOVED|ASK|TRYAGAIN)\b/;
+const REFUSED =
+  /\b(OOM|READONLY|LOADING|NOREPLICAS|MISCONF|BUSY|MASTERDOWN|CLUSTERDOWN|BADFORMAT|MOVED|ASK|TRYAGAIN)\b/;
 
 export type Command<Reply> = (client: Redis) => Promise<Reply>;
 
@@ -27,7 +28,11 @@ export class RedisNode {
   }
 
   /** `failure` is what a lost reply means: `unavailable` for a read, `outcome_unknown` for a write. */
-  async send<Reply>(command: Command<Reply>, failure: 'unavailable' | 'outcome_unknown', wait: boolean): Promise<Reply> {
+  async send<Reply>(
+    command: Command<Reply>,
+    failure: 'unavailable' | 'outcome_unknown',
+    wait: boolean,
+  ): Promise<Reply> {
     if (!this.isReady) throw fault('unavailable', new Error('Redis is not connected'));
     const socket = this.client.stream;
     this.#corkForThisTurn();

@@ -28,7 +28,9 @@ export function connect({ mode, urls, sentinelName }: RedisSettings, log: Logger
   const first = new URL(urls[0]!);
   const sentinelOptions = {
     name: sentinelName,
-    sentinels: urls.map((url) => new URL(url)).map((url) => ({ host: unbracket(url.hostname), port: Number(url.port || 26379) })),
+    sentinels: urls
+      .map((url) => new URL(url))
+      .map((url) => ({ host: unbracket(url.hostname), port: Number(url.port || 26379) })),
     sentinelUsername: decodeURIComponent(first.username) || undefined,
     sentinelPassword: decodeURIComponent(first.password) || undefined,
     enableTLSForSentinelMode: first.protocol === 'rediss:',
@@ -67,7 +69,9 @@ class SlotMap implements Topology {
     private readonly urls: string[],
     private readonly log: Logger,
   ) {
-    this.#seeds = urls.map((url) => new URL(url)).map((url) => this.#nodeAt(unbracket(url.hostname), Number(url.port || 6379)));
+    this.#seeds = urls
+      .map((url) => new URL(url))
+      .map((url) => this.#nodeAt(unbracket(url.hostname), Number(url.port || 6379)));
   }
 
   nodeFor(key: string): RedisNode {
@@ -92,7 +96,8 @@ class SlotMap implements Topology {
     });
     await this.#readSlots();
     while (this.#owners.includes(undefined) || !this.primaries().every((node) => node.isReady)) {
-      if (performance.now() > giveUpAt) throw new Error('cannot use Redis: some slots of the Cluster have no live primary');
+      if (performance.now() > giveUpAt)
+        throw new Error('cannot use Redis: some slots of the Cluster have no live primary');
       await sleep(20);
       await this.refresh();
     }

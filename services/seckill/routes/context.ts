@@ -1,5 +1,11 @@
 import type { JsonSchemaToTsProvider } from '@fastify/type-provider-json-schema-to-ts';
-import type { FastifyBaseLogger, FastifyInstance, RawReplyDefaultExpression, RawRequestDefaultExpression, RawServerDefault } from 'fastify';
+import type {
+  FastifyBaseLogger,
+  FastifyInstance,
+  RawReplyDefaultExpression,
+  RawRequestDefaultExpression,
+  RawServerDefault,
+} from 'fastify';
 import type { Callers } from '../auth/callers.js';
 import type { Metrics } from '../metrics.js';
 import type { RedisClock } from '../redis/clock.js';
@@ -11,7 +17,13 @@ import type { OrderStore } from '../store/order-store.js';
 import type { SaleStore } from '../store/sale-store.js';
 
 /** Fastify, with each handler's input typed by its route's schema. */
-export type App = FastifyInstance<RawServerDefault, RawRequestDefaultExpression, RawReplyDefaultExpression, FastifyBaseLogger, JsonSchemaToTsProvider>;
+export type App = FastifyInstance<
+  RawServerDefault,
+  RawRequestDefaultExpression,
+  RawReplyDefaultExpression,
+  FastifyBaseLogger,
+  JsonSchemaToTsProvider
+>;
 
 /** What routes call. */
 export interface Services {

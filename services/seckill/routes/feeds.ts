@@ -36,7 +36,11 @@ export function addFeedRoutes(app: App, { callers, log }: Services): void {
     '/sales/:id/events',
     {
       onRequest: callers.operatorOnly,
-      schema: { ...replies.describe("Follow a sale's changes", ['operator'], { 200: replies.events }), params, querystring: fields(paging) },
+      schema: {
+        ...replies.describe("Follow a sale's changes", ['operator'], { 200: replies.events }),
+        params,
+        querystring: fields(paging),
+      },
     },
     async ({ params, query }) => {
       const { sale, items, after } = await log.events(params.id, toCursor(query.cursor), pageSize(query.limit));

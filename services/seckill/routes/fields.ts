@@ -23,7 +23,11 @@ export function isBuyer(value: unknown): value is string {
   return typeof value === 'string' && buyerPattern.test(value);
 }
 
-export const reference = { type: 'string', pattern: printable(255), description: '1 to 255 printable characters' } as const;
+export const reference = {
+  type: 'string',
+  pattern: printable(255),
+  description: '1 to 255 printable characters',
+} as const;
 
 export const flag = { type: 'boolean', description: 'true or false' } as const;
 
@@ -51,7 +55,10 @@ export function parseTime(text: string): number {
     .trim()
     .toUpperCase()
     .replace(/^(\d{4}-\d\d-\d\d) /, '$1T')
-    .replace(/(T[\d:.]+) ?([+-]\d\d):?(\d\d)?$/, (_, clock: string, hours: string, minutes = '00') => `${clock}${hours}:${minutes}`)
+    .replace(
+      /(T[\d:.]+) ?([+-]\d\d):?(\d\d)?$/,
+      (_, clock: string, hours: string, minutes = '00') => `${clock}${hours}:${minutes}`,
+    )
     .replace(/(T\d\d:\d\d)(?=[Z+-])/, '$1:00');
   return /^[1-4]/.test(standard) && isoTime.safeParse(standard).success ? Date.parse(standard) : NaN;
 }

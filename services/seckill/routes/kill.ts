@@ -16,7 +16,11 @@ const parameters = { id: name, quantity: digits(limits.quantity), buyer, variant
 type Parameters = { [Name in keyof typeof parameters]?: string };
 
 /** JSON lets people write `"id": 10` and `"quantity": 2`. */
-const orNumber = (text: object, min = 0, max = Number.MAX_SAFE_INTEGER) => ({ ...integer(min, max), ...text, type: ['string', 'integer'] });
+const orNumber = (text: object, min = 0, max = Number.MAX_SAFE_INTEGER) => ({
+  ...integer(min, max),
+  ...text,
+  type: ['string', 'integer'],
+});
 const body = fields({
   id: orNumber(name),
   quantity: orNumber(parameters.quantity, 1, limits.quantity),
@@ -38,7 +42,15 @@ export function addKillRoute(app: App, { callers, checkout, clock, metrics, logF
     const identified = callers.identify(request);
     const caller = identified instanceof Promise ? await identified : identified;
     const key = (request.headers['idempotency-key'] as string | undefined) ?? '';
-    const attempt = new Attempt(buyerOf(caller, named), key, Number(quantity), variant, deadline, caller.role !== 'anyone', reply.raw);
+    const attempt = new Attempt(
+      buyerOf(caller, named),
+      key,
+      Number(quantity),
+      variant,
+      deadline,
+      caller.role !== 'anyone',
+      reply.raw,
+    );
 
     const outcome = await checkout.buy(id, attempt);
 
@@ -74,7 +86,8 @@ function parametersOf({ query, body }: FastifyRequest): Parameters {
 
 function buyerOf(caller: Caller, named: string | undefined): string {
   if (caller.role !== 'buyer') return named ?? '';
-  if (named !== undefined && named !== caller.buyer) throw new ApiError('unauthorized', 'buyer is not the sub of the token.');
+  if (named !== undefined && named !== caller.buyer)
+    throw new ApiError('unauthorized', 'buyer is not the sub of the token.');
   return caller.buyer;
 }
 

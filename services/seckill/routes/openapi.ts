@@ -7,7 +7,11 @@ export async function addOpenApi(app: FastifyInstance): Promise<void> {
   await app.register(swagger, {
     openapi: {
       openapi: '3.1.0',
-      info: { title: 'Seckill', version: '1', description: 'Sells a limited stock to a crowd, and never more than there is.' },
+      info: {
+        title: 'Seckill',
+        version: '1',
+        description: 'Sells a limited stock to a crowd, and never more than there is.',
+      },
       components: {
         securitySchemes: {
           operator: { type: 'http', scheme: 'bearer', description: 'SECKILL_OPERATOR_TOKEN' },

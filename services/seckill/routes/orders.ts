@@ -45,7 +45,10 @@ export function addOrderRoutes(app: App, { callers, orders, clock }: Services): 
     {
       schema: {
         ...describe("Cancel an order, or a buyer's own hold", 'operator', 'buyer'),
-        body: fields({ restock: flag, ifStatus: { type: 'string', enum: ['held', 'confirmed'], description: 'held or confirmed' } }),
+        body: fields({
+          restock: flag,
+          ifStatus: { type: 'string', enum: ['held', 'confirmed'], description: 'held or confirmed' },
+        }),
       },
     },
     async (request) => {
@@ -55,7 +58,10 @@ export function addOrderRoutes(app: App, { callers, orders, clock }: Services): 
       if (isBuyer && (asked.restock === false || asked.ifStatus === 'confirmed')) {
         throw new ApiError('unauthorized', 'A buyer may cancel only a hold, and its units go back on sale.');
       }
-      return orderView(target.incarnation, await orders.cancel(request.params.id, target, isBuyer ? { ifStatus: 'held' } : asked));
+      return orderView(
+        target.incarnation,
+        await orders.cancel(request.params.id, target, isBuyer ? { ifStatus: 'held' } : asked),
+      );
     },
   );
 

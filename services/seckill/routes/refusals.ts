@@ -2,7 +2,11 @@ import type { FastifyError, FastifyReply } from 'fastify';
 import { ApiError, codes, refusal, type Refusal } from '../errors.js';
 import { limits } from '../limits.js';
 
-export function sendRefusal(reply: FastifyReply, { code, message, orderId }: Refusal, status: number = codes[code].status): void {
+export function sendRefusal(
+  reply: FastifyReply,
+  { code, message, orderId }: Refusal,
+  status: number = codes[code].status,
+): void {
   if (status === 503) reply.header('retry-after', '1');
   if (status === 401) reply.header('www-authenticate', 'Bearer');
   reply.code(status).send({ code, message, orderId });

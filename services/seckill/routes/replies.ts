@@ -25,7 +25,11 @@ const stockExtras = { startsAt: time, endsAt: time, variants };
 const orderExtras = { expiresAt: time, variant: text, reference: text };
 const tally = shape('Counters', { ...counters, held: count });
 
-export const error = shape('A refusal or a failure', { code: oneOf(...Object.keys(codes)), message: text }, { orderId: text });
+export const error = shape(
+  'A refusal or a failure',
+  { code: oneOf(...Object.keys(codes)), message: text },
+  { orderId: text },
+);
 
 export const purchase = shape(
   'The order, with the counters of the sale just after it',
@@ -38,18 +42,30 @@ export const stock = shape("The sale's counters, never stale", stockFields, stoc
 export const sale = shape(
   'The sale',
   { ...stockFields, open: flag, limitPerBuyer: orNull(count), paused: flag, createdAt: time, incarnation: text },
-  { ...stockExtras, holdSeconds: count, lab: shape('Lab settings', { workMs: count, leaseMs: count, retryMs: count, segments: count }) },
+  {
+    ...stockExtras,
+    holdSeconds: count,
+    lab: shape('Lab settings', { workMs: count, leaseMs: count, retryMs: count, segments: count }),
+  },
 );
 
 export const sales = shape('A page of sales, by id', { sales: listOf(sale), cursor: orNull(text) });
 
-export const order = shape('The order', { orderId: text, buyer: orNull(text), quantity: count, status, createdAt: time }, orderExtras);
+export const order = shape(
+  'The order',
+  { orderId: text, buyer: orNull(text), quantity: count, status, createdAt: time },
+  orderExtras,
+);
 
 export const orders = shape('A page of orders, oldest first', { orders: listOf(order), cursor: orNull(text) });
 
 const event = shape(
   'One change',
-  { id: text, type: oneOf('created', 'changed', 'restocked', 'ordered', 'confirmed', 'extended', 'cancelled', 'expired'), at: time },
+  {
+    id: text,
+    type: oneOf('created', 'changed', 'restocked', 'ordered', 'confirmed', 'extended', 'cancelled', 'expired'),
+    at: time,
+  },
   {
     ...{ orderId: text, buyer: orNull(text), quantity: count, status, ...orderExtras, restock: flag, variants },
     ...{ paused: flag, limitPerBuyer: orNull(count), startsAt: orNull(time), endsAt: orNull(time) },
@@ -87,7 +103,12 @@ export const readiness = shape(
   {
     code: oneOf('unavailable'),
     message: text,
-    durability: shape('What Redis does with a write', { appendonly: text, appendfsync: text, maxmemoryPolicy: text, waitsForReplicas: flag }),
+    durability: shape('What Redis does with a write', {
+      appendonly: text,
+      appendfsync: text,
+      maxmemoryPolicy: text,
+      waitsForReplicas: flag,
+    }),
     clockSkewMs: shape("How far each clock is ahead of Redis's", { replica: count }, { nginx: count }),
   },
 );

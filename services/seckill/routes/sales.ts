@@ -15,7 +15,12 @@ export function addSaleRoutes(app: App, { callers, sales, log, strategies, clock
 
   app.get(
     '/stock',
-    { schema: { ...describe("Read a sale's stock", ['anyone'], { 200: replies.stock }), querystring: fields({ id: name }, 'id') } },
+    {
+      schema: {
+        ...describe("Read a sale's stock", ['anyone'], { 200: replies.stock }),
+        querystring: fields({ id: name }, 'id'),
+      },
+    },
     async ({ query: { id } }) => stockView(id, await sales.read(id)),
   );
 
@@ -23,7 +28,9 @@ export function addSaleRoutes(app: App, { callers, sales, log, strategies, clock
     '/sales',
     {
       schema: {
-        ...describe('List the open sales, or all of them for the operator', ['anyone', 'operator'], { 200: replies.sales }),
+        ...describe('List the open sales, or all of them for the operator', ['anyone', 'operator'], {
+          200: replies.sales,
+        }),
         querystring: fields(paging),
       },
     },
@@ -32,7 +39,10 @@ export function addSaleRoutes(app: App, { callers, sales, log, strategies, clock
       const limit = pageSize(request.query.limit);
       const found = await sales.list(role === 'operator' ? 'all' : 'open', request.query.cursor, limit + 1);
       const page = found.slice(0, limit);
-      return { sales: page.map(([id, reading]) => saleView(id, reading)), cursor: found.length > limit ? page.at(-1)![0] : null };
+      return {
+        sales: page.map(([id, reading]) => saleView(id, reading)),
+        cursor: found.length > limit ? page.at(-1)![0] : null,
+      };
     },
   );
 
@@ -46,7 +56,11 @@ export function addSaleRoutes(app: App, { callers, sales, log, strategies, clock
     '/sales/:id',
     {
       onRequest,
-      schema: { ...describe('Create a sale, unless it exists', ['operator'], { 200: replies.sale, 201: replies.sale }), params, body: saleBody },
+      schema: {
+        ...describe('Create a sale, unless it exists', ['operator'], { 200: replies.sale, 201: replies.sale }),
+        params,
+        body: saleBody,
+      },
     },
     async (request, reply) => {
       const { id } = request.params;
@@ -57,7 +71,14 @@ export function addSaleRoutes(app: App, { callers, sales, log, strategies, clock
 
   app.patch(
     '/sales/:id',
-    { onRequest, schema: { ...describe('Change the window, the limit or the pause', ['operator'], { 200: replies.sale }), params, body: changesBody } },
+    {
+      onRequest,
+      schema: {
+        ...describe('Change the window, the limit or the pause', ['operator'], { 200: replies.sale }),
+        params,
+        body: changesBody,
+      },
+    },
     async (request) => {
       const { id } = request.params;
       return saleView(id, await sales.change(id, toChanges(request.body ?? {}), deadlineOf(request, clock)));
@@ -102,7 +123,10 @@ export function addSaleRoutes(app: App, { callers, sales, log, strategies, clock
 
   app.get(
     '/sales/:id/audit',
-    { onRequest, schema: { ...describe('Recompute the counters from the orders', ['operator'], { 200: replies.audit }), params } },
+    {
+      onRequest,
+      schema: { ...describe('Recompute the counters from the orders', ['operator'], { 200: replies.audit }), params },
+    },
     async ({ params: { id } }) => audit(log, id, (await sales.read(id)).sale),
   );
 }

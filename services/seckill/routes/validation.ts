@@ -35,7 +35,10 @@ function parseBody(body: Buffer, contentType = ''): unknown {
   return isForm ? parseForm(text) : JSON.parse(text);
 }
 
-function explain({ instancePath, keyword, params, parentSchema, data, propertyName }: ErrorObject, part: string): ApiError {
+function explain(
+  { instancePath, keyword, params, parentSchema, data, propertyName }: ErrorObject,
+  part: string,
+): ApiError {
   const path = instancePath.split('/').slice(1);
   const fieldNamed = (last: unknown): string => [...path, String(last).slice(0, 80)].join('.');
   const field = path.join('.') || `The ${part}`;

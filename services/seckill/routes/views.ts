@@ -1,6 +1,12 @@
 /** Stored records as the API shows them. */
 import type { LogEntry } from '../store/log-store.js';
-import { formatPosition, type OrderRecord, type SaleChanges, type SaleReading, type SaleRecord } from '../store/records.js';
+import {
+  formatPosition,
+  type OrderRecord,
+  type SaleChanges,
+  type SaleReading,
+  type SaleRecord,
+} from '../store/records.js';
 
 let lastMs: number | undefined;
 let lastText: string | undefined;
@@ -24,7 +30,16 @@ export function stockView(id: string, { sale, state }: SaleReading): object {
 
 export function saleView(id: string, reading: SaleReading): object {
   const { open, limitPerBuyer = null, paused, holdSeconds, lab, createdAt, incarnation } = reading.sale;
-  return { ...stockView(id, reading), open, limitPerBuyer, paused, holdSeconds, lab, createdAt: iso(createdAt), incarnation };
+  return {
+    ...stockView(id, reading),
+    open,
+    limitPerBuyer,
+    paused,
+    holdSeconds,
+    lab,
+    createdAt: iso(createdAt),
+    incarnation,
+  };
 }
 
 export function orderView(incarnation: string, order: OrderRecord): object {
@@ -48,9 +63,11 @@ function changesView({ paused, limitPerBuyer, startsAt, endsAt }: SaleChanges): 
 export function eventView(incarnation: string, { number, at, event }: LogEntry): object {
   const id = formatPosition(incarnation, number);
   const { type } = event;
-  if (type === 'created') return { id, type, at: iso(at), quantity: event.quantity, variants: variantsView(event.variants) };
+  if (type === 'created')
+    return { id, type, at: iso(at), quantity: event.quantity, variants: variantsView(event.variants) };
   if (type === 'changed') return { id, type, at: iso(at), ...changesView(event.changes) };
-  if (type === 'restocked') return { id, type, at: iso(at), quantity: event.quantity, variant: event.variant || undefined };
+  if (type === 'restocked')
+    return { id, type, at: iso(at), quantity: event.quantity, variant: event.variant || undefined };
   return {
     id,
     type,

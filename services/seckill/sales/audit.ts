@@ -21,7 +21,7 @@ const isLive = (status?: OrderStatus): boolean => status === 'held' || status ==
 /** Recomputes the counters from the log, up to the moment at which `sale` was read: selling may go on meanwhile. */
 export async function audit(log: LogStore, id: string, sale: SaleRecord): Promise<Audit> {
   const ledger = new Ledger();
-  for (let number = 0; number < sale.lastEvent; ) {
+  for (let number = 0; number < sale.lastEvent;) {
     const count = Math.min(limits.pageSize, sale.lastEvent - number);
     const { items } = await log.events(id, { incarnation: sale.incarnation, number }, count);
     for (const { event } of items) ledger.apply(event);
@@ -37,7 +37,13 @@ export async function audit(log: LogStore, id: string, sale: SaleRecord): Promis
   ];
   if (held !== recomputed.held) problems.push(`held is ${held}, but the orders give ${recomputed.held}`);
   if (ledger.missingEvents > 0) problems.push(`${ledger.missingEvents} events are missing from the log`);
-  return { ok: problems.length === 0, problems, orders: ledger.orders, recorded: { stock, sold, held, total }, recomputed };
+  return {
+    ok: problems.length === 0,
+    problems,
+    orders: ledger.orders,
+    recorded: { stock, sold, held, total },
+    recomputed,
+  };
 }
 
 function differences(label: string, recorded: Counters, recomputed: Counters): string[] {
@@ -68,7 +74,8 @@ class Ledger {
       case 'changed':
         return;
       case 'created':
-        for (const { name, total } of event.variants ?? [{ name: '', total: event.quantity }]) this.#supply(name, total);
+        for (const { name, total } of event.variants ?? [{ name: '', total: event.quantity }])
+          this.#supply(name, total);
         return;
       case 'restocked':
         return this.#supply(event.variant, event.quantity);
@@ -87,7 +94,10 @@ class Ledger {
     tally.total += units;
   }
 
-  #move({ variant, quantity, status }: { variant: string; quantity: number; status: OrderStatus }, was?: OrderStatus): void {
+  #move(
+    { variant, quantity, status }: { variant: string; quantity: number; status: OrderStatus },
+    was?: OrderStatus,
+  ): void {
     const tally = this.of(variant);
     const sold = quantity * (Number(isLive(status)) - Number(isLive(was)));
     tally.sold += sold;

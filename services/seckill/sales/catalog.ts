@@ -42,7 +42,15 @@ export class Catalog {
     const strategy = await this.strategies.start(reading.sale.strategy);
     const known = this.#listings.get(id);
     const listing = {
-      sale: { id, incarnation, key: `${id}:${incarnation}`, revision, holdSeconds, lab: lab ?? defaultLab, variant: '' },
+      sale: {
+        id,
+        incarnation,
+        key: `${id}:${incarnation}`,
+        revision,
+        holdSeconds,
+        lab: lab ?? defaultLab,
+        variant: '',
+      },
       open,
       isTraced: lab !== undefined,
       edgeCached,

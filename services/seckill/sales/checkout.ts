@@ -9,7 +9,10 @@ import type { Catalog, Listing } from './catalog.js';
 const MAX_READS = 5;
 const UNKNOWN_SALE = refusal('unknown_sale');
 const UNAVAILABLE = refusal('unavailable');
-const NEEDS_TOKEN = refusal('unauthorized', 'This sale is not open: send a buyer\'s token as "Authorization: Bearer <token>".');
+const NEEDS_TOKEN = refusal(
+  'unauthorized',
+  'This sale is not open: send a buyer\'s token as "Authorization: Bearer <token>".',
+);
 
 /** Takes a purchase to its sale's strategy, and turns whatever comes of it into one true answer. */
 export class Checkout {
@@ -64,7 +67,14 @@ export class Checkout {
     if (isTraced) {
       const { id: request, buyer } = attempt;
       attempt.trace = (trace, details) =>
-        this.traceLog.info({ trace, sale: sale.id, request, buyer, atMs: performance.timeOrigin + performance.now(), ...details });
+        this.traceLog.info({
+          trace,
+          sale: sale.id,
+          request,
+          buyer,
+          atMs: performance.timeOrigin + performance.now(),
+          ...details,
+        });
     }
     return { ...sale, variant: attempt.variant, trace: attempt.trace };
   }

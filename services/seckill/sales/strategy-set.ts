@@ -5,7 +5,15 @@ import { createLocks, type Locks } from '../../locks/index.js';
 import { ApiError } from '../errors.js';
 import { didYouMean } from '../spelling.js';
 import { strategies as builtIn } from '../strategies/index.js';
-import { conditions, needs, type Need, type Store, type Strategy, type StrategyDefinition, type StrategyDeps } from '../strategy.js';
+import {
+  conditions,
+  needs,
+  type Need,
+  type Store,
+  type Strategy,
+  type StrategyDefinition,
+  type StrategyDeps,
+} from '../strategy.js';
 
 export interface Resources {
   store: Store;
@@ -35,10 +43,14 @@ export async function loadDefinitions(files: string[]): Promise<StrategyDefiniti
     const refuse = (problem: string): never => {
       throw new Error(`cannot use the strategy file ${file}: ${problem}`);
     };
-    const module = (await import(pathToFileURL(file).href).catch((error: Error) => refuse(error.message))) as { default: StrategyDefinition };
+    const module = (await import(pathToFileURL(file).href).catch((error: Error) => refuse(error.message))) as {
+      default: StrategyDefinition;
+    };
     const [issue] = definitionSchema.safeParse(module.default).error?.issues ?? [];
-    if (issue) refuse(`its default export must be a defineStrategy({...}): ${[...issue.path, issue.message].join(': ')}`);
-    if (definitions.some(({ name }) => name === module.default.name)) refuse(`the name ${module.default.name} is taken`);
+    if (issue)
+      refuse(`its default export must be a defineStrategy({...}): ${[...issue.path, issue.message].join(': ')}`);
+    if (definitions.some(({ name }) => name === module.default.name))
+      refuse(`the name ${module.default.name} is taken`);
     definitions.push(module.default);
   }
   return definitions;

@@ -43,10 +43,10 @@ export interface Page<Item> {
 const readLog = defineScript<LogCall, LogReply>('read-log', 'read');
 // A follower copies events for good, so it must never see one that a failover could take back.
 const readDurableLog = defineScript<LogCall, LogReply>('read-log', 'durable-read');
-const readBuyerOrders = defineScript<LogCall & { buyer: string }, { sale: SaleRecord; orders?: OrderRecord[]; placed: number }>(
-  'read-buyer-orders',
-  'read',
-);
+const readBuyerOrders = defineScript<
+  LogCall & { buyer: string },
+  { sale: SaleRecord; orders?: OrderRecord[]; placed: number }
+>('read-buyer-orders', 'read');
 
 /** Reads a sale's log, as events or as orders. */
 export class LogStore {
@@ -57,7 +57,12 @@ export class LogStore {
       const call = { after, count: Math.min(wanted, LINES_PER_STEP) };
       const reply = expectDone(await readDurableLog(this.database, id, call));
       const items = unpack(reply, call);
-      return { sale: reply.sale, items, after: after + items.length, hasMore: after + items.length < reply.sale.lastEvent };
+      return {
+        sale: reply.sale,
+        items,
+        after: after + items.length,
+        hasMore: after + items.length < reply.sale.lastEvent,
+      };
     });
   }
 
@@ -115,7 +120,8 @@ function unpack({ sale, entries = [] }: LogReply, { after, count }: LogCall): Lo
   for (const [first, at, lines] of entries) {
     lines.split('\n').forEach((line, offset) => {
       const number = first + offset;
-      if (number > after && number <= after + count) unpacked.push({ number, at, event: parseLine(sale, number, at, line) });
+      if (number > after && number <= after + count)
+        unpacked.push({ number, at, event: parseLine(sale, number, at, line) });
     });
   }
   return unpacked;

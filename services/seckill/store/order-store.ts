@@ -48,7 +48,8 @@ export class OrderStore {
   }
 
   async extend(id: string, target: OrderTarget, seconds: number): Promise<OrderRecord> {
-    return expectDone(await extendHold(this.database, id, { ...target, seconds, maxSeconds: limits.holdSeconds })).order;
+    return expectDone(await extendHold(this.database, id, { ...target, seconds, maxSeconds: limits.holdSeconds }))
+      .order;
   }
 
   /** Expires some holds that are due, and says how long none can be. Undefined if there is no such sale. */

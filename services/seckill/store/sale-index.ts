@@ -20,14 +20,18 @@ export class SaleIndex {
 
   add(id: string, sale: Pick<SaleRecord, 'incarnation' | 'open' | 'holdSeconds'>): Promise<unknown> {
     return Promise.all(
-      keysFor(sale).map((key) => this.database.run('write', key, (client) => client.zadd(key, 0, `${id} ${sale.incarnation}`))),
+      keysFor(sale).map((key) =>
+        this.database.run('write', key, (client) => client.zadd(key, 0, `${id} ${sale.incarnation}`)),
+      ),
     );
   }
 
   /** A failure leaves an entry that readers skip, so it is no failure of the caller's. */
   remove(id: string, sale: Pick<SaleRecord, 'incarnation' | 'open' | 'holdSeconds'>): Promise<unknown> {
     return Promise.allSettled(
-      keysFor(sale).map((key) => this.database.run('write', key, (client) => client.zrem(key, `${id} ${sale.incarnation}`))),
+      keysFor(sale).map((key) =>
+        this.database.run('write', key, (client) => client.zrem(key, `${id} ${sale.incarnation}`)),
+      ),
     );
   }
 
@@ -35,7 +39,9 @@ export class SaleIndex {
   async read(name: IndexName, after: IndexEntry | undefined, count: number): Promise<IndexEntry[]> {
     const key = keyOf(name);
     const from = after ? `(${after.id} ${after.incarnation}` : '-';
-    const members = await this.database.run('read', key, (client) => client.zrangebylex(key, from, '+', 'LIMIT', 0, count));
+    const members = await this.database.run('read', key, (client) =>
+      client.zrangebylex(key, from, '+', 'LIMIT', 0, count),
+    );
     return members.map((member) => {
       const [id, incarnation] = member.split(' ') as [string, string];
       return { id, incarnation };

@@ -27,7 +27,10 @@ type Changed = SaleReading & { edgeMs?: number };
 type Timely<Call> = Call & { deadline: number };
 
 const readSale = defineScript<object, SaleReading>('read-sale', 'read');
-const createSale = defineScript<Timely<{ sale: Omit<SaleRecord, 'createdAt'>; stocks: number[] }>, Changed>('create-sale', 'write');
+const createSale = defineScript<Timely<{ sale: Omit<SaleRecord, 'createdAt'>; stocks: number[] }>, Changed>(
+  'create-sale',
+  'write',
+);
 const changeSale = defineScript<Timely<{ changes: SaleChanges }>, Changed>('change-sale', 'write');
 const restockSale = defineScript<Timely<Restock & { maxStock: number }>, Changed>('restock', 'write');
 const deleteSale = defineScript<Timely<{ force: boolean }>, Changed>('delete-sale', 'write');
@@ -83,7 +86,9 @@ export class SaleStore {
   }
 
   async restock(id: string, restock: Restock, deadline: number): Promise<SaleReading> {
-    return outlastEdge(expectDone(await restockSale(this.database, id, { ...restock, deadline, maxStock: limits.stock })));
+    return outlastEdge(
+      expectDone(await restockSale(this.database, id, { ...restock, deadline, maxStock: limits.stock })),
+    );
   }
 
   async delete(id: string, force: boolean, deadline: number): Promise<void> {

@@ -40,12 +40,18 @@ export function defineScript<Call extends object, Reply>(name: string, access: A
 /** Refusals by the scripts' words for them. Most words are API codes; these say more than their code does. */
 const refusals = new Map<string, Refusal>(
   Object.entries({
-    unknown_variant: refusal('invalid_request', "variant must name one of the sale's variants, or be left out if it has none."),
+    unknown_variant: refusal(
+      'invalid_request',
+      "variant must name one of the sale's variants, or be left out if it has none.",
+    ),
     buyer_required: refusal('invalid_request', "buyer is required by this sale: send a buyer's token, or buyer."),
     empty_window: refusal('invalid_request', 'endsAt must be after startsAt.'),
     too_much_stock: refusal('invalid_request', `quantity would take the stock past ${limits.stock}.`),
     no_stock_to_revive: refusal('hold_expired', 'The hold has expired, and too few units are left to revive it.'),
-    no_allowance_to_revive: refusal('hold_expired', "The hold has expired, and reviving it would pass the buyer's limit."),
+    no_allowance_to_revive: refusal(
+      'hold_expired',
+      "The hold has expired, and reviving it would pass the buyer's limit.",
+    ),
   }),
 );
 

@@ -101,7 +101,8 @@ function toOutcomes(sale: Sale, requests: Purchase[], settled: Settled): Outcome
       return (request.binding = { code: 'won', incarnation, order, stock, sold });
     }
     if (typeof outcome === 'string') return refusalFor(outcome);
-    if ('replay' in outcome) return (request.binding = { code: 'won', incarnation, order: outcome.replay, stock, sold });
+    if ('replay' in outcome)
+      return (request.binding = { code: 'won', incarnation, order: outcome.replay, stock, sold });
     return { ...refusalFor('limit_reached'), orderId: formatPosition(incarnation, outcome.limitedBy) };
   });
 }

@@ -10,7 +10,11 @@ export const batched = defineStrategy({
   edgeCached: true,
   create({ store }) {
     const group = new GroupCommit<[Sale, Purchase], Outcome>(
-      (batch) => store.settle(batch[0]![0], batch.map(([, request]) => request)),
+      (batch) =>
+        store.settle(
+          batch[0]![0],
+          batch.map(([, request]) => request),
+        ),
       limits.batchSize,
     );
     return { buy: (sale, request) => group.add(sale.key, [sale, request]) };

@@ -11,7 +11,11 @@ export const localMutex = defineStrategy({
     const mutex = localQueues(1);
     return {
       buy: (sale, request) =>
-        whileHolding(request, (signal) => mutex(sale, signal), () => readThenWrite(store, sale, request)),
+        whileHolding(
+          request,
+          (signal) => mutex(sale, signal),
+          () => readThenWrite(store, sale, request),
+        ),
     };
   },
 });

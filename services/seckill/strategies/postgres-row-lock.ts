@@ -12,7 +12,11 @@ export const postgresRowLock = defineStrategy({
     const rows = new RowLocks(postgresUrl);
     return {
       buy: doubleChecked(store, (sale, request) =>
-        whileHolding(request, (signal) => rows.acquire(sale, signal), () => readThenWrite(store, sale, request)),
+        whileHolding(
+          request,
+          (signal) => rows.acquire(sale, signal),
+          () => readThenWrite(store, sale, request),
+        ),
       ),
       close: () => rows.close(),
     };

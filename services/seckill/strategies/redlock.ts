@@ -28,7 +28,11 @@ export const redlock = defineStrategy({
 
     return {
       buy: doubleChecked(store, (sale, request) =>
-        whileHolding(request, (signal) => acquire(sale, signal), () => readThenWrite(store, sale, request)),
+        whileHolding(
+          request,
+          (signal) => acquire(sale, signal),
+          () => readThenWrite(store, sale, request),
+        ),
       ),
     };
   },

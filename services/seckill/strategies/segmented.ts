@@ -27,7 +27,10 @@ export const segmented = defineStrategy({
     const buyFromAll = (sale: Sale, request: Purchase, segments: number[]): Promise<Outcome> =>
       whileHolding(
         request,
-        (signal) => locksFor(sale).multiLock(segments.map((_, segment) => nameOf(sale, segment))).acquire({ signal }),
+        (signal) =>
+          locksFor(sale)
+            .multiLock(segments.map((_, segment) => nameOf(sale, segment)))
+            .acquire({ signal }),
         () => readThenWrite(store, sale, request),
       );
 

@@ -22,7 +22,12 @@ export class RowLocks {
 
   constructor(connectionString: string) {
     const waitMs = limits.lockWaitMs;
-    this.#pool = new pg.Pool({ connectionString, max: POOL_SIZE, connectionTimeoutMillis: waitMs, lock_timeout: waitMs });
+    this.#pool = new pg.Pool({
+      connectionString,
+      max: POOL_SIZE,
+      connectionTimeoutMillis: waitMs,
+      lock_timeout: waitMs,
+    });
     // A broken connection fails its next query. Without these listeners it would end the process.
     this.#pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
   }

@@ -49,7 +49,11 @@ export function doubleChecked(store: Store, buy: Strategy['buy']): Strategy['buy
 }
 
 /** Tries until `attempt` gives something, pausing `lab.retryMs` between tries. */
-export async function poll<Result>(sale: Sale, signal: AbortSignal, attempt: () => Promise<Result | null>): Promise<Result> {
+export async function poll<Result>(
+  sale: Sale,
+  signal: AbortSignal,
+  attempt: () => Promise<Result | null>,
+): Promise<Result> {
   for (;;) {
     signal.throwIfAborted();
     const result = await attempt();
@@ -59,7 +63,11 @@ export async function poll<Result>(sale: Sale, signal: AbortSignal, attempt: () 
 }
 
 /** For a queue that cannot be left: stops waiting when `signal` aborts, and hands the late grant to `giveBack`. */
-export function unlessAborted<Grant>(signal: AbortSignal, grant: Promise<Grant>, giveBack: (late: Grant) => void): Promise<Grant> {
+export function unlessAborted<Grant>(
+  signal: AbortSignal,
+  grant: Promise<Grant>,
+  giveBack: (late: Grant) => void,
+): Promise<Grant> {
   return new Promise((resolve, reject) => {
     const leave = (): void => reject(signal.reason as Error);
     if (signal.aborted) leave();

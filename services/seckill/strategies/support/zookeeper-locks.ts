@@ -94,7 +94,11 @@ export class ZooKeeperLocks {
         () => session.leave(folder, owner),
       );
     try {
-      await unlessAborted(signal, joining.then((own) => session.untilFirst(folder, own, signal)), () => {});
+      await unlessAborted(
+        signal,
+        joining.then((own) => session.untilFirst(folder, own, signal)),
+        () => {},
+      );
     } catch (error) {
       void leave();
       throw error;
