@@ -3,6 +3,12 @@ import { connect, createServer } from 'node:net';
 import { Redis } from 'ioredis';
 import { pino } from 'pino';
 import { startRedis } from '#dist/infra/native/redis.js';
+import { Database } from '#dist/services/seckill/redis/database.js';
+import { connect as connectRedis } from '#dist/services/seckill/redis/topology.js';
+import { Catalog } from '#dist/services/seckill/sales/catalog.js';
+import { loadDefinitions, StrategySet } from '#dist/services/seckill/sales/strategy-set.js';
+import { SaleStore } from '#dist/services/seckill/store/sale-store.js';
+import { StockStore } from '#dist/services/seckill/store/stock-store.js';
 import { startReplica } from '#dist/services/seckill/replica.js';
 import { readSettings } from '#dist/services/seckill/settings.js';
 import { apiOf } from '../../../test-support/api.js';
@@ -31,6 +37,19 @@ export async function useReplica(t, env) {
   const stop = () => (stopped ??= replica.stop());
   t.teardown(stop);
   return { ...apiOf({ url: replica.url, ...secrets }), url: replica.url, logs, stop };
+}
+
+/** A sale's strategy without HTTP before it, and the size of each call that it makes. */
+export async function useStrategy(t, redis, id) {
+  const topology = connectRedis({ mode: 'single', urls: [redis.url] }, pino({ level: 'silent' }));
+  t.teardown(() => topology.close());
+  await topology.ready(10_000);
+  const database = new Database(topology, false);
+  const batchSizes = [];
+  const store = new StockStore(database, (size) => batchSizes.push(size));
+  const strategies = new StrategySet(await loadDefinitions([]), { store, lockNodes: [] });
+  const { sale, strategy } = await new Catalog(new SaleStore(database), strategies).load(id);
+  return { buy: (attempt) => strategy.buy(sale, attempt), batchSizes };
 }
 
 /** A relay to a Redis, which can drop the link just as the reply to a chosen command comes back. */
