@@ -1,5 +1,8 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
+import { addChaosCommand } from './chaos.js';
+import { addCompareCommand } from './compare.js';
+import { addProbeCommand } from './probe.js';
 import { addServeCommand } from './serve.js';
 
 const program = new Command('seckill')
@@ -8,6 +11,9 @@ const program = new Command('seckill')
 
 // Each command imports its work only when it runs, so that `--help` stays quick.
 addServeCommand(program);
+addCompareCommand(program);
+addChaosCommand(program);
+addProbeCommand(program);
 
 try {
   await program.parseAsync();

@@ -90,8 +90,10 @@ export interface Result extends Record<Check, number> {
   promised: boolean;
   /** Whether it was judged and no checker found anything. When `unjudged` is set, false does not mean "oversold". */
   held: boolean;
-  /** Why this result proves nothing, such as "no request won". Never set when a checker found something. */
+  /** Why this result proves nothing, such as "no request won". Never set when something was found. */
   unjudged?: string;
+  /** A promise that no checker counts, and that broke: "3 requests failed during a rolling restart". */
+  violation?: string;
   /** Set on a row that is there to fail, to show that the lab can: `batched-no-wait`, or `none` in a rush. */
   control?: true;
   /** Checkers that could not be applied: `probe` has no order list, so it sees only `oversold`. */
