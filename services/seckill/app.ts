@@ -9,13 +9,13 @@ import { addOrderRoutes } from './routes/orders.js';
 import { sendError, sendRefusal } from './routes/refusals.js';
 import { addSaleRoutes } from './routes/sales.js';
 import { addStatusRoutes } from './routes/status.js';
-import { useStrictInput } from './routes/validation.js';
+import { parseQuery, useStrictInput } from './routes/validation.js';
 
 export async function createApp(services: Services): Promise<FastifyInstance> {
   const app = fastify({
     bodyLimit: limits.bodyBytes,
     // An id that is too long is refused by its schema, by name, and not by the router.
-    routerOptions: { maxParamLength: 1024 },
+    routerOptions: { maxParamLength: 1024, querystringParser: parseQuery },
     frameworkErrors: (error, _request, reply) => void sendError(reply, error, services.logFault),
   });
   useStrictInput(app);

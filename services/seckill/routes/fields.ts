@@ -3,8 +3,8 @@ import { z } from 'zod';
 import { limits } from '../limits.js';
 
 const NAME = '^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$';
-/** No control character, which the store uses to separate fields, and no lone surrogate, which is not text. */
-const printable = (max: number): string => `^[^\\p{Cc}\\p{Cs}]{1,${max}}$`;
+/** No control character, which the store uses to separate fields, and nothing that is not text. */
+const printable = (max: number): string => `^[^\\p{Cc}\\p{Cs}\\uFFFD]{1,${max}}$`;
 
 export const name = {
   type: 'string',

@@ -1,11 +1,22 @@
 import { parse as parseForm } from 'node:querystring';
 import { Ajv, type ErrorObject } from 'ajv';
+import { parse as parsePlainQuery } from 'fast-querystring';
 import type { FastifyInstance } from 'fastify';
 import { ApiError } from '../errors.js';
 import { didYouMean } from '../spelling.js';
 import { parseTime } from './fields.js';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+/**
+ * curl sends a query's UTF-8 as it was typed, and Node reads those bytes as Latin-1. What is not UTF-8 at all becomes
+ * U+FFFD, which no field accepts. Either way, one buyer cannot turn into two.
+ */
+export function parseQuery(query: string): Record<string, unknown> {
+  return /[%\x80-\xff]/.test(query) ? parseForm(query.replace(/[\x80-\xff]/g, escapeByte)) : parsePlainQuery(query);
+}
+
+const escapeByte = (byte: string): string => `%${byte.charCodeAt(0).toString(16)}`;
 
 /** Reads and checks input strictly. Left to itself, Fastify would coerce types and drop unknown fields. */
 export function useStrictInput(app: FastifyInstance): void {

@@ -39,7 +39,7 @@ export async function useReplica(t, env) {
   return { ...apiOf({ url: replica.url, ...secrets }), url: replica.url, logs, stop };
 }
 
-/** A sale's strategy without HTTP before it, and the size of each call that it makes. */
+/** A sale's strategy and store without HTTP before them, and the size of each call that they make. */
 export async function useStrategy(t, redis, id) {
   const topology = connectRedis({ mode: 'single', urls: [redis.url] }, pino({ level: 'silent' }));
   t.teardown(() => topology.close());
@@ -49,7 +49,11 @@ export async function useStrategy(t, redis, id) {
   const store = new StockStore(database, (size) => batchSizes.push(size));
   const strategies = new StrategySet(await loadDefinitions([]), { store, lockNodes: [] });
   const { sale, strategy } = await new Catalog(new SaleStore(database), strategies).load(id);
-  return { buy: (attempt) => strategy.buy(sale, attempt), batchSizes };
+  return {
+    buy: (attempt) => strategy.buy(sale, attempt),
+    settle: (attempts) => store.settle(sale, attempts),
+    batchSizes,
+  };
 }
 
 /** A relay to a Redis, which can drop the link just as the reply to a chosen command comes back. */
