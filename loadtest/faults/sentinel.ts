@@ -1,8 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../../infra/until.js';
 import { withoutWait } from '../chaos/without-wait.js';
 import type { Fault } from './fault.js';
 
 const maxCutOffMs = 1500;
+const staleForMs = 1000;
 
 export const failover: Fault = {
   name: 'failover',
@@ -33,5 +35,10 @@ export const freezePrimary: Fault = {
       await until('a promotion', async () => (await cluster.redis.primary(key)) !== primary);
       await primary.resume();
     });
+    // It still calls itself the primary, and takes the writes that waited in its sockets. Sentinel would leave it so
+    // for some twenty seconds; once selling has resumed beside it, a restart makes it a replica at once.
+    await Promise.all([watch.seesFreshAnswers(15_000), sleep(staleForMs)]);
+    await primary.kill('SIGTERM');
+    await primary.start();
   },
 };
