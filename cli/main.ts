@@ -3,7 +3,10 @@ import { Command, CommanderError } from 'commander';
 import { addChaosCommand } from './chaos.js';
 import { addCompareCommand } from './compare.js';
 import { addProbeCommand } from './probe.js';
+import { addDemoCommand } from './demo.js';
+import { addSaleCommand } from './sale.js';
 import { addServeCommand } from './serve.js';
+import { addSinkCommand } from './sink.js';
 
 const program = new Command('seckill')
   .description('A flash-sale cluster, and a lab that shows which stock-guarding strategies oversell.')
@@ -14,6 +17,9 @@ addServeCommand(program);
 addCompareCommand(program);
 addChaosCommand(program);
 addProbeCommand(program);
+addSaleCommand(program);
+addDemoCommand(program);
+addSinkCommand(program);
 
 try {
   await program.parseAsync();

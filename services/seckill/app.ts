@@ -1,6 +1,7 @@
 import { fastify, type FastifyInstance } from 'fastify';
 import { refusal } from './errors.js';
 import { limits } from './limits.js';
+import { livePage } from './live-page/index.js';
 import type { Services } from './routes/context.js';
 import { addFeedRoutes } from './routes/feeds.js';
 import { addKillRoute } from './routes/kill.js';
@@ -30,5 +31,6 @@ export async function createApp(services: Services): Promise<FastifyInstance> {
   for (const addRoutes of [addKillRoute, addSaleRoutes, addFeedRoutes, addOrderRoutes, addStatusRoutes]) {
     addRoutes(app, services);
   }
+  await app.register(livePage);
   return app;
 }
