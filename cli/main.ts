@@ -7,12 +7,14 @@ import { addDemoCommand } from './demo.js';
 import { addSaleCommand } from './sale.js';
 import { addServeCommand } from './serve.js';
 import { addSinkCommand } from './sink.js';
+import { addUpCommand } from './up.js';
 
 const program = new Command('seckill')
   .description('A flash-sale cluster, and a lab that shows which stock-guarding strategies oversell.')
   .exitOverride();
 
 // Each command imports its work only when it runs, so that `--help` stays quick.
+addUpCommand(program);
 addServeCommand(program);
 addCompareCommand(program);
 addChaosCommand(program);

@@ -32,8 +32,8 @@ function readOrCreate(path: string): Secrets {
 /** The secrets kept in `folder`, made on first use. One that `env` sets takes its place, and is not written there. */
 export function loadSecrets(folder: string, env: NodeJS.ProcessEnv): Secrets {
   const given = (name: string): string | undefined => {
-    const value = env[name] || undefined;
-    if (value && value.length < 16) throw new Error(`${name} must have at least 16 characters`);
+    const value = env[name]?.trim() || undefined;
+    if (value && !/^\S{16,}$/.test(value)) throw new Error(`${name} must have at least 16 characters, and no spaces`);
     return value;
   };
   const redisPassword = given('SECKILL_REDIS_PASSWORD');

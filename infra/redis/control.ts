@@ -44,6 +44,17 @@ export function createRedisControl(mode: RedisMode, cluster: Pick<Cluster, 'proc
   const primary = (key: string): Promise<ClusterProcess> =>
     until('a primary', () => first('data', (url) => leads(url, key)), { timeoutMs: RECOVERY_MS, everyMs: 50 });
 
+  /** The sentinels do the same to a primary that wakes after its replacement, but take up to 20 s. */
+  async function demoteDeposed(): Promise<void> {
+    const current = await primary('');
+    for (const node of cluster.processes('data')) {
+      if (node === current || (await roleOf(await cluster.urlOf(node))) !== 'master') continue;
+      // The address as the nodes know it, which under Docker is not the one that this machine uses.
+      const bound = await ask<string[]>(await cluster.urlOf(current), 'CONFIG', 'GET', 'bind', 'port');
+      await ask(await cluster.urlOf(node), 'REPLICAOF', fieldOf(bound, 'bind')!, fieldOf(bound, 'port')!);
+    }
+  }
+
   return {
     primary,
 
@@ -67,7 +78,14 @@ export function createRedisControl(mode: RedisMode, cluster: Pick<Cluster, 'proc
       return { from, to };
     },
 
-    whole: async () =>
-      awaitWhole(mode, { data: await urlsOf('data'), sentinels: await urlsOf('sentinel') }, undefined, RECOVERY_MS),
+    async whole() {
+      if (mode === 'sentinel') await demoteDeposed();
+      await awaitWhole(
+        mode,
+        { data: await urlsOf('data'), sentinels: await urlsOf('sentinel') },
+        undefined,
+        RECOVERY_MS,
+      );
+    },
   };
 }

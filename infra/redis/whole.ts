@@ -18,7 +18,13 @@ export const fieldOf = (fields: string[], name: string): string | undefined => f
 
 /** PUBLISH is replicated like a write, and leaves no key behind. */
 async function isReplicaOrReplicated(url: string): Promise<boolean> {
-  if ((await roleOf(url)) === 'slave') return (await ask(url, 'INFO', 'replication')).includes('master_link_status:up');
+  if ((await roleOf(url)) === 'slave') {
+    // A replica that has copied its primary holds nothing on disk until it has rewritten its file.
+    const info = await ask(url, 'INFO', 'replication', 'persistence');
+    return ['master_link_status:up', 'aof_rewrite_in_progress:0', 'aof_rewrite_scheduled:0'].every((line) =>
+      info.includes(line),
+    );
+  }
   return withRedis(url, async (redis) => {
     await redis.publish('seckill:replicated', '');
     return (await redis.wait(REPLICAS_PER_PRIMARY, 100)) >= REPLICAS_PER_PRIMARY;
@@ -30,10 +36,10 @@ function canFailOver(sentinelUrl: string): Promise<boolean> {
     await sentinel.call('SENTINEL', 'CKQUORUM', SENTINEL_NAME);
     const primary = (await sentinel.call('SENTINEL', 'MASTER', SENTINEL_NAME)) as string[];
     const replicas = (await sentinel.call('SENTINEL', 'REPLICAS', SENTINEL_NAME)) as string[][];
-    const linked = replicas.filter(
-      (fields) => fieldOf(fields, 'flags') === 'slave' && fieldOf(fields, 'master-link-status') === 'ok',
+    const eligible = replicas.filter(
+      (fields) => fieldOf(fields, 'flags') === 'slave' && fieldOf(fields, 'role-reported') === 'slave',
     );
-    return fieldOf(primary, 'flags') === 'master' && linked.length >= REPLICAS_PER_PRIMARY;
+    return fieldOf(primary, 'flags') === 'master' && eligible.length >= REPLICAS_PER_PRIMARY;
   });
 }
 
