@@ -7,10 +7,12 @@ export interface Operator {
 
 export interface DemoSale {
   id: string;
-  settings: { stock: number; open: true; strategy?: string };
+  settings: { stock: number; open: true; strategy?: string; lab?: { workMs: number } };
 }
 
 const DEMO_STOCK = 10;
+/** The same for every strategy. Without it, a browser's six connections seldom meet between a read and its write. */
+const DEMO_WORK_MS = 50;
 
 /** A refusal whose code is `tolerated` is an answer like any other. */
 async function call<T>(
@@ -42,7 +44,7 @@ export async function listDemoSales(operator: Operator): Promise<DemoSale[]> {
   const settings = { stock: DEMO_STOCK, open: true } as const;
   const named = strategies
     .filter(({ available }) => available)
-    .map(({ name }) => ({ id: name, settings: { ...settings, strategy: name } }));
+    .map(({ name }) => ({ id: name, settings: { ...settings, strategy: name, lab: { workMs: DEMO_WORK_MS } } }));
   return [{ id: '10', settings }, ...named];
 }
 
