@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
+import { addBenchCommand } from './bench.js';
 import { addChaosCommand } from './chaos.js';
 import { addCompareCommand } from './compare.js';
 import { addProbeCommand } from './probe.js';
@@ -19,6 +20,7 @@ addServeCommand(program);
 addCompareCommand(program);
 addChaosCommand(program);
 addProbeCommand(program);
+addBenchCommand(program);
 addSaleCommand(program);
 addDemoCommand(program);
 addSinkCommand(program);
