@@ -60,7 +60,7 @@ export const throughputBenches: Record<string, (rig: Rig) => Promise<BenchRow[]>
       'orders',
       {},
       [
-        ['lean script', { site: 'lean', withKeys: false }, 1.1],
+        ['lean script', { site: 'lean' }, 1.1],
         ['floor', { site: 'floor' }, 0.8],
       ],
       true,

@@ -19,7 +19,7 @@ t.test('sold_out is answered by nginx, whoever asks and however', async (t) => {
   t.strictSame(tally(await times(50, (n) => api.buy(id, { buyer: `b${n}` }))), { won: 3, sold_out: 47 });
   t.has(await untilCached(id), {
     status: 409,
-    headers: { 'content-type': 'application/json; charset=utf-8' },
+    headers: { 'content-type': 'application/json' },
     body: { code: 'sold_out' },
   });
   for (const path of [`quantity=2&id=${id}&buyer=%E4%B9%B0`, `buyer=x&quantity=1&id=${id}`]) {

@@ -19,6 +19,8 @@ export async function createApp(services: Services): Promise<FastifyInstance> {
     routerOptions: { maxParamLength: 1024, querystringParser: parseQuery },
     frameworkErrors: (error, _request, reply) => void sendError(reply, error, services.logFault),
   });
+  // nginx closes the connections that it has no use for, which spares a timer and a header on every request.
+  app.server.keepAliveTimeout = 0;
   useStrictInput(app);
   app.setSerializerCompiler(() => JSON.stringify);
   app.setErrorHandler((error, _request, reply) => void sendError(reply, error, services.logFault));

@@ -1,3 +1,5 @@
+// Whether a process falls into this trap is luck, so the baselines are spared it too.
+import '../../../services/seckill/keep-ticks-fast.js';
 import { fastify, type FastifyInstance } from 'fastify';
 
 /** A baseline in a replica's place: plain Fastify, with no validation, no log and no hook. */

@@ -20,13 +20,25 @@ export function deadlineOf(request: FastifyRequest, clock: RedisClock): number {
   return Math.floor(stamp < now ? stamp : now) + limits.deadlineMs;
 }
 
+/** nginx writes a file for each reply that it stores, so of the replies that leave together, one is enough. */
+const OFFER_EVERY_MS = 3;
+const lastOffer = { cacheKey: '', at: 0 };
+
 /** Lets nginx repeat this `sold_out`, if the request is of the kind that it caches. */
-export function offerToCache(request: FastifyRequest, reply: FastifyReply): void {
-  const [arrival, cacheStatus] = edgeHeader(request)?.split(' ') ?? [];
-  if (cacheStatus === 'MISS') {
-    reply.header('x-accel-redirect', '@first_sold_out');
-  } else if (cacheStatus) {
+export function offerToCache(request: FastifyRequest, { raw }: FastifyReply, cacheKey: string): void {
+  const header = edgeHeader(request) ?? '';
+  if (!header.includes(' ')) return;
+  if (header.endsWith(' MISS')) {
+    if (isTimeToOffer(`${cacheKey} first`)) raw.setHeader('x-accel-redirect', '@first_sold_out');
+  } else if (header.endsWith(' FIRST') || isTimeToOffer(cacheKey)) {
     // Good until the end of the second in which the request arrived, however late this reply is.
-    reply.header('x-accel-expires', `@${parseInt(arrival!)}`);
+    raw.setHeader('x-accel-expires', `@${parseInt(header)}`);
   }
+}
+
+function isTimeToOffer(cacheKey: string): boolean {
+  const at = performance.now();
+  if (cacheKey === lastOffer.cacheKey && at - lastOffer.at < OFFER_EVERY_MS) return false;
+  Object.assign(lastOffer, { cacheKey, at });
+  return true;
 }

@@ -3,14 +3,13 @@ import type { Caller } from '../auth/callers.js';
 import { ApiError, refusal } from '../errors.js';
 import { limits } from '../limits.js';
 import { Attempt } from '../sales/attempt.js';
-import { formatPosition } from '../store/records.js';
-import type { Won } from '../strategy.js';
 import type { App, Services } from './context.js';
 import { deadlineOf, offerToCache } from './edge.js';
 import { buyer, digits, fields, integer, keyHeader, name } from './fields.js';
 import { sendError, sendRefusal } from './refusals.js';
 import * as replies from './replies.js';
-import { iso } from './views.js';
+import { sendJson } from './send.js';
+import { purchaseJson } from './views.js';
 
 const parameters = { id: name, quantity: digits(limits.quantity), buyer, variant: name };
 type Parameters = { [Name in keyof typeof parameters]?: string };
@@ -55,8 +54,8 @@ export function addKillRoute(app: App, { callers, checkout, clock, metrics, logF
     const outcome = await checkout.buy(id, attempt);
 
     metrics.countOutcome(outcome.code);
-    if (attempt.mayBeCached) offerToCache(request, reply);
-    if (outcome.code === 'won') reply.code(201).send(purchaseView(id, outcome));
+    if (attempt.mayBeCached) offerToCache(request, reply, `${id}/${variant}`);
+    if (outcome.code === 'won') sendJson(reply, 201, purchaseJson(id, outcome));
     else sendRefusal(reply, outcome);
   }
 
@@ -69,7 +68,7 @@ export function addKillRoute(app: App, { callers, checkout, clock, metrics, logF
     method: ['HEAD', 'PUT', 'PATCH', 'DELETE'],
     url: '/kill',
     schema: { hide: true },
-    handler: (_request, reply) => sendRefusal(reply.header('allow', 'GET, POST'), refusal('method_not_allowed')),
+    handler: (_request, reply) => sendRefusal(reply, refusal('method_not_allowed')),
   });
 }
 
@@ -89,10 +88,4 @@ function buyerOf(caller: Caller, named: string | undefined): string {
   if (named !== undefined && named !== caller.buyer)
     throw new ApiError('unauthorized', 'buyer is not the sub of the token.');
   return caller.buyer;
-}
-
-function purchaseView(saleId: string, { incarnation, order, stock, sold }: Won): object {
-  const { number, quantity, status, expiresAt, variant } = order;
-  const orderId = formatPosition(incarnation, number);
-  return { orderId, saleId, quantity, status, stock, sold, expiresAt: iso(expiresAt), variant: variant || undefined };
 }

@@ -1,15 +1,18 @@
 import type { FastifyError, FastifyReply } from 'fastify';
 import { ApiError, codes, refusal, type Refusal } from '../errors.js';
 import { limits } from '../limits.js';
+import { sendJson } from './send.js';
 
-export function sendRefusal(
-  reply: FastifyReply,
-  { code, message, orderId }: Refusal,
-  status: number = codes[code].status,
-): void {
-  if (status === 503) reply.header('retry-after', '1');
-  if (status === 401) reply.header('www-authenticate', 'Bearer');
-  reply.code(status).send({ code, message, orderId });
+/** A rush is refused with the same few objects, over and over. */
+const serialised = new WeakMap<Refusal, string>();
+
+export function sendRefusal(reply: FastifyReply, answer: Refusal, status: number = codes[answer.code].status): void {
+  let json = serialised.get(answer);
+  if (!json) serialised.set(answer, (json = JSON.stringify(answer, ['code', 'message', 'orderId'])));
+  if (status === 503) reply.raw.setHeader('retry-after', '1');
+  if (status === 401) reply.raw.setHeader('www-authenticate', 'Bearer');
+  if (status === 405) reply.raw.setHeader('allow', 'GET, POST');
+  sendJson(reply, status, json);
 }
 
 /** Answers whatever was thrown, and says which code it chose. The detail of a fault goes to the log alone. */

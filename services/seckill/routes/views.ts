@@ -7,6 +7,7 @@ import {
   type SaleReading,
   type SaleRecord,
 } from '../store/records.js';
+import type { Won } from '../strategy.js';
 
 let lastMs: number | undefined;
 let lastText: string | undefined;
@@ -40,6 +41,16 @@ export function saleView(id: string, reading: SaleReading): object {
     createdAt: iso(createdAt),
     incarnation,
   };
+}
+
+/** Put together by hand, as the one reply whose speed matters. The schemas allow no value here that needs escaping. */
+export function purchaseJson(saleId: string, { incarnation, order, stock, sold }: Won): string {
+  const { number, quantity, status, expiresAt, variant } = order;
+  return (
+    `{"orderId":"${formatPosition(incarnation, number)}","saleId":"${saleId}","quantity":${quantity}` +
+    `,"status":"${status}","stock":${stock},"sold":${sold}` +
+    `${expiresAt ? `,"expiresAt":"${iso(expiresAt)}"` : ''}${variant && `,"variant":"${variant}"`}}`
+  );
 }
 
 export function orderView(incarnation: string, order: OrderRecord): object {

@@ -33,7 +33,7 @@ local function readBuyer(buyer)
 end
 
 local function writeBuyer(buyer, units, count, firstOrder, firstKey)
-  setBuyerField(buyer, string.format('%d\t%d\t%d\t%s', units, count, firstOrder, firstKey))
+  setBuyerField(buyer, decimal[units] .. '\t' .. decimal[count] .. string.format('\t%d\t', firstOrder) .. firstKey)
 end
 
 local function orderOfKey(buyer, key)

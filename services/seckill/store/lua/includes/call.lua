@@ -6,6 +6,12 @@ local call = cjson.decode(ARGV[1])
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 
+-- Formatting a number is the dearest step of an order, and quantities repeat.
+local decimal = setmetatable({}, { __index = function(known, number)
+  known[number] = string.format('%d', number)
+  return known[number]
+end })
+
 local hasWritten = false
 
 local function reply(result, fields)

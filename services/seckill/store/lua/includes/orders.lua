@@ -11,7 +11,7 @@ local function parseOrder(number, line)
 end
 
 local function orderLine(quantity, variant, buyer)
-  return string.format('%d\t%s\t%s', quantity, variant, buyer)
+  return decimal[quantity] .. '\t' .. variant .. '\t' .. buyer
 end
 
 local function holdMember(order)
