@@ -4,6 +4,7 @@ import { InvalidArgumentError, Option } from 'commander';
 import { DRIVERS } from '../infra/cluster.js';
 import type { Progress } from '../loadtest/progress.js';
 import type { Report } from '../loadtest/results.js';
+import { shellWords } from '../loadtest/shell-words.js';
 
 /** A whole number, which may group its digits: `10000`, `10,000` or `10_000`. */
 export const wholeNumber =
@@ -45,11 +46,7 @@ export async function loadStrategies(files: string[] = []) {
   return { registry, own: all.slice(registry.length), strategyFiles };
 }
 
-/** This process's command line, as a shell would take it. */
-export function commandLine(): string {
-  const quote = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
-  return ['seckill', ...process.argv.slice(2).map(quote)].join(' ');
-}
+export const commandLine = (): string => shellWords(['seckill', ...process.argv.slice(2)]);
 
 /** Runs with a progress display, then prints the report, writes it, and sets the exit code. */
 export async function runAndReport(

@@ -64,6 +64,8 @@ export interface Result extends Record<Check, number> {
   /** Absent under `probe`. */
   condition?: Condition;
   rounds: number;
+  /** Rounds in which something was found. */
+  failedRounds?: number;
   stock: number;
   /** Units in live orders at the end. */
   sold: number;

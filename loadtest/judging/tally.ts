@@ -31,7 +31,7 @@ const maxEvidence = 5;
 export class Tally {
   readonly meter = new Meter();
   readonly #subject: Subject;
-  readonly #sums = { rounds: 0, stock: 0, sold: 0, won: 0, refused: 0, unknown: 0, foreignReleases: 0, elapsedMs: 0 };
+  readonly #sums = { rounds: 0, failedRounds: 0, stock: 0, sold: 0, won: 0, refused: 0, unknown: 0, foreignReleases: 0, elapsedMs: 0 };
   readonly #found = { oversold: 0, undersold: 0, duplicates: 0, lost: 0 };
   readonly #refusals = new Map<string, number>();
   readonly #evidence: Result['evidence'] = [];
@@ -46,7 +46,7 @@ export class Tally {
   }
 
   get failed(): boolean {
-    return this.#notes.violation !== undefined || checks.some((check) => this.#found[check] > 0);
+    return this.#sums.failedRounds > 0;
   }
 
   add(round: Round): void {
@@ -56,7 +56,7 @@ export class Tally {
     sums.elapsedMs += round.elapsedMs;
     sums.foreignReleases += round.foreignReleases ?? 0;
     const unjudged = this.#count(round.attempts);
-    this.#check(round);
+    if (this.#check(round) > 0 || round.violation) sums.failedRounds++;
 
     notes.unjudged ??= round.unjudged ?? unjudged;
     notes.violation ??= round.violation;
@@ -104,8 +104,10 @@ export class Tally {
     return this.#sums.won === wonBefore ? `no request won (the last was answered ${lastCode})` : undefined;
   }
 
-  #check({ total, limitPerBuyer = null, attempts, orders }: Round): void {
-    if (!orders) return;
+  /** How much the checkers found. */
+  #check({ total, limitPerBuyer = null, attempts, orders }: Round): number {
+    if (!orders) return 0;
+    let found = 0;
     this.#sums.sold += liveUnits(orders);
     for (const check of checks) {
       if (this.#subject.unchecked?.includes(check)) continue;
@@ -113,6 +115,8 @@ export class Tally {
       const room = maxEvidence - this.#evidence.filter((each) => each.check === check).length;
       this.#evidence.push(...evidence.slice(0, room).map((detail) => ({ check, detail })));
       this.#found[check] += count;
+      found += count;
     }
+    return found;
   }
 }

@@ -1,10 +1,13 @@
-/** What one send of a request came to. `again` bought nothing, and asks for another try. */
-export type Reply =
-  | { kind: 'won'; orderId: string }
-  | { kind: 'refused'; code: string; fromEdge: boolean }
-  | { kind: 'again' | 'unknown'; code: string };
+/** `again` bought nothing, and asks for another try. `unknown` may have bought. */
+interface Failure {
+  kind: 'again' | 'unknown';
+  code: string;
+}
 
-export const noReply: Reply = { kind: 'unknown', code: 'no_reply' };
+/** What one send of a request came to. */
+export type Reply = { kind: 'won'; orderId: string } | { kind: 'refused'; code: string; fromEdge: boolean } | Failure;
+
+export const noReply: Failure = { kind: 'unknown', code: 'no_reply' };
 
 export function readReply(status: number, body: string, cacheHeader: unknown): Reply {
   const { orderId, code = `http_${status}` } = fieldsOf(body);
@@ -13,9 +16,10 @@ export function readReply(status: number, body: string, cacheHeader: unknown): R
   return { kind: status === 503 ? 'again' : 'unknown', code };
 }
 
-/** A connection that was refused carried nothing. After any other failure the request may have arrived. */
-export function readFailure(error: unknown): Reply {
-  return (error as NodeJS.ErrnoException).code === 'ECONNREFUSED' ? { kind: 'again', code: 'unreachable' } : noReply;
+/** A connection that was never made carried nothing. After any other failure the request may have arrived. */
+export function readFailure(error: unknown): Failure {
+  const { code } = error as NodeJS.ErrnoException;
+  return code === 'ECONNREFUSED' || code === 'UND_ERR_CONNECT_TIMEOUT' ? { kind: 'again', code: 'unreachable' } : noReply;
 }
 
 function fieldsOf(body: string): { orderId?: string; code?: string } {

@@ -45,6 +45,21 @@ export class Template {
     this.fill(0);
   }
 
+  /** The host and path. A report is made to be shared, and the rest of a request may hold secrets. */
+  get name(): string {
+    return this.url.host + this.url.pathname.replace(placeholder, '{{$1}}');
+  }
+
+  /** The arguments that describe this request, with each value that may be secret left out. */
+  withoutSecrets(): string[] {
+    return [
+      `${this.url.protocol}//${this.name}${this.url.search && '?…'}`,
+      ...['--method', this.method],
+      ...this.#headers.flatMap(([name]) => ['--header', `${name}: …`]),
+      ...(this.#body === undefined ? [] : ['--body', '…']),
+    ];
+  }
+
   fill(index: number): Filled {
     const values = new Map([
       ['buyer', String(this.#firstBuyer + index)],
