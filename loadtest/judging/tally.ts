@@ -31,7 +31,17 @@ const maxEvidence = 5;
 export class Tally {
   readonly meter = new Meter();
   readonly #subject: Subject;
-  readonly #sums = { rounds: 0, failedRounds: 0, stock: 0, sold: 0, won: 0, refused: 0, unknown: 0, foreignReleases: 0, elapsedMs: 0 };
+  readonly #sums = {
+    rounds: 0,
+    failedRounds: 0,
+    stock: 0,
+    sold: 0,
+    won: 0,
+    refused: 0,
+    unknown: 0,
+    foreignReleases: 0,
+    elapsedMs: 0,
+  };
   readonly #found = { oversold: 0, undersold: 0, duplicates: 0, lost: 0 };
   readonly #refusals = new Map<string, number>();
   readonly #evidence: Result['evidence'] = [];

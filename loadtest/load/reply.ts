@@ -19,7 +19,9 @@ export function readReply(status: number, body: string, cacheHeader: unknown): R
 /** A connection that was never made carried nothing. After any other failure the request may have arrived. */
 export function readFailure(error: unknown): Failure {
   const { code } = error as NodeJS.ErrnoException;
-  return code === 'ECONNREFUSED' || code === 'UND_ERR_CONNECT_TIMEOUT' ? { kind: 'again', code: 'unreachable' } : noReply;
+  return code === 'ECONNREFUSED' || code === 'UND_ERR_CONNECT_TIMEOUT'
+    ? { kind: 'again', code: 'unreachable' }
+    : noReply;
 }
 
 function fieldsOf(body: string): { orderId?: string; code?: string } {

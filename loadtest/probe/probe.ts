@@ -20,7 +20,8 @@ const summary = 'A synchronised rush, in which each request has a buyer and a ke
 /** Rushes the user's own endpoint, and says whether more requests won than there were units. */
 export async function probe(options: ProbeOptions): Promise<Report> {
   const { stock, won = '2xx', requests = Math.max(200, stock * 2), progress = noProgress } = options;
-  if (requests <= stock) throw new Error(`--requests (${requests}) must exceed --stock (${stock}), or nothing can be oversold`);
+  if (requests <= stock)
+    throw new Error(`--requests (${requests}) must exceed --stock (${stock}), or nothing can be oversold`);
   const connections = Math.min(options.connections ?? 50, requests);
   const [template, isWin, startedMs] = [new Template(options), parseWon(won), Date.now()];
   const { name } = template;
@@ -35,7 +36,10 @@ export async function probe(options: ProbeOptions): Promise<Report> {
   });
 
   const onAnswer = (done: number) => progress.show(name, done, requests);
-  tally.add({ total: stock, ...(await rush({ template, isWin, requests, connections, meter: tally.meter, onAnswer })) });
+  tally.add({
+    total: stock,
+    ...(await rush({ template, isWin, requests, connections, meter: tally.meter, onAnswer })),
+  });
   // The checker's examples name orders, and here those are only the wins, numbered.
   const result = withDoubts({ ...tally.result(), evidence: [] });
 

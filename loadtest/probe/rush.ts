@@ -23,7 +23,14 @@ const maxReplyBytes = 4 * 1024 * 1024;
 const maxFailures = 3;
 
 /** Sends each request once: an endpoint that is not ours may not know what a key is. Each win stands for an order. */
-export async function rush({ template, isWin, requests, connections, meter, onAnswer }: Rush): Promise<Omit<Round, 'total'>> {
+export async function rush({
+  template,
+  isWin,
+  requests,
+  connections,
+  meter,
+  onAnswer,
+}: Rush): Promise<Omit<Round, 'total'>> {
   const { origin } = template.url;
   const [attempts, orders, gate] = [attemptList(), orderList(), startingGate(connections)];
   const opened = gate.opened.then(nowMs, (cause: NodeJS.ErrnoException) => {
@@ -45,7 +52,7 @@ export async function rush({ template, isWin, requests, connections, meter, onAn
   }
 
   async function keepAsking(client: Client): Promise<void> {
-    for (let failures = 0; sent < requests && failures < maxFailures; ) {
+    for (let failures = 0; sent < requests && failures < maxFailures;) {
       const [buyer, sentMs] = [sent++, nowMs()];
       const { failed, ...answer } = await ask(client, buyer);
       failures = failed ? failures + 1 : 0;

@@ -10,7 +10,10 @@ t.test('a failover loses acknowledged orders without WAIT, and none with it', as
   t.match(control.evidence.find(({ check }) => check === 'lost').detail, /was (acknowledged|confirmed|cancelled)/);
 });
 
-t.test('when the primary hangs, selling resumes on the new one, and what the old one takes on waking is no order', async (t) => {
-  const { timeline } = assertSurvived(t, report, 'freeze-primary');
-  t.ok(timeline.buckets.some(({ atMs, won }) => atMs > timeline.marks[0].toMs && won > 0));
-});
+t.test(
+  'when the primary hangs, selling resumes on the new one, and what the old one takes on waking is no order',
+  async (t) => {
+    const { timeline } = assertSurvived(t, report, 'freeze-primary');
+    t.ok(timeline.buckets.some(({ atMs, won }) => atMs > timeline.marks[0].toMs && won > 0));
+  },
+);

@@ -1,7 +1,8 @@
 import t from 'tap';
 import { assertSurvived, resultOf, runLab } from './support.js';
 
-const onOneRedis = 'kill-replica,rolling-restart,freeze-holder,kill-holder,kill-redis,cut-connection,lose-lock-node,kill-nginx';
+const onOneRedis =
+  'kill-replica,rolling-restart,freeze-holder,kill-holder,kill-redis,cut-connection,lose-lock-node,kill-nginx';
 const { exitCode, report } = await runLab(t, ['chaos', '--faults', onOneRedis]);
 
 t.test('the run passes, and says how to repeat it', async (t) => {
@@ -26,7 +27,10 @@ t.test("a holder's death has its stall reported", async (t) => {
   t.ok(assertSurvived(t, report, 'kill-holder').stallMs > 0);
 });
 
-for (const [scenario, strategy] of [['freeze-holder', 'setnx'], ['lose-lock-node', 'lua-release']]) {
+for (const [scenario, strategy] of [
+  ['freeze-holder', 'setnx'],
+  ['lose-lock-node', 'lua-release'],
+]) {
   t.test(`${scenario} makes ${strategy} oversell the last unit, and not batched`, async (t) => {
     assertSurvived(t, report, scenario);
     t.match(resultOf(report, { scenario, strategy }), { control: true, held: false, race: { stock: 1 } });

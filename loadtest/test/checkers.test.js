@@ -33,7 +33,11 @@ t.test('one oversold unit is named', async (t) => {
 });
 
 t.test('cancelled and expired orders hold no units', async (t) => {
-  const orders = [order(1, 1, { status: 'cancelled' }), order(2, 2, { status: 'expired' }), order(3, 3, { status: 'held' })];
+  const orders = [
+    order(1, 1, { status: 'cancelled' }),
+    order(2, 2, { status: 'expired' }),
+    order(3, 3, { status: 'held' }),
+  ];
   t.same(check(1, [won(1, 1), won(2, 2), won(3, 3)], orders), finds({}));
 });
 
@@ -79,13 +83,22 @@ t.test('a confirmation that did not last is lost', async (t) => {
 
 t.test('each kind of duplicate is named, and counted once', async (t) => {
   const both = [order(1, 1), order(1, 2)];
-  t.same(check(5, [refused(1, 'busy')], [order(1, 1)]), finds({ duplicates: 1 }, 'Order 1 of buyer-1 belongs to no request that won.'));
+  t.same(
+    check(5, [refused(1, 'busy')], [order(1, 1)]),
+    finds({ duplicates: 1 }, 'Order 1 of buyer-1 belongs to no request that won.'),
+  );
   t.same(
     check(5, [won(1, 1, { key: 0 }), won(1, 2, { key: 0 })], both, 1),
     finds({ duplicates: 1 }, 'Order 2 of buyer-1 has the same key as order 1.'),
   );
-  t.same(check(5, [won(1, 1), won(1, 2)], both, 1), finds({ duplicates: 1 }, 'Order 2 of buyer-1 is beyond the limit of 1.'));
-  t.same(check(5, [won(1, 1)], [order(1, 1), order(1, 1)]), finds({ duplicates: 1 }, 'Order 1 of buyer-1 is listed twice.'));
+  t.same(
+    check(5, [won(1, 1), won(1, 2)], both, 1),
+    finds({ duplicates: 1 }, 'Order 2 of buyer-1 is beyond the limit of 1.'),
+  );
+  t.same(
+    check(5, [won(1, 1)], [order(1, 1), order(1, 1)]),
+    finds({ duplicates: 1 }, 'Order 1 of buyer-1 is listed twice.'),
+  );
 });
 
 t.test('an unknown request may have bought once or not at all, but not twice', async (t) => {
@@ -99,23 +112,31 @@ t.test('the order list settles unknown requests that had no key', async (t) => {
   const settled = settleByOrders([unknown(1), unknown(2), unknown(3, { key: 3 })], [order(1, 7), order(3, 8)]);
   t.same(
     [...settled].map(({ outcome, order }) => [outcome, order]),
-    [['won', 7], ['refused', undefined], ['unknown', undefined]],
+    [
+      ['won', 7],
+      ['refused', undefined],
+      ['unknown', undefined],
+    ],
   );
 });
 
 t.test('any order taken from a sound history is lost, and any order added is a duplicate', async (t) => {
-  const property = fc.property(fc.array(fc.integer({ min: 1, max: 4 }), { minLength: 1 }), fc.nat(), (quantities, pick) => {
-    const attempts = quantities.map((quantity, index) => won(index, index + 1, { quantity, key: index }));
-    const orders = quantities.map((quantity, index) => order(index, index + 1, { quantity }));
-    const total = quantities.reduce((sum, quantity) => sum + quantity);
-    const counts = (list) => JSON.stringify(check(total, attempts, list).counts);
-    const index = pick % orders.length;
-    return (
-      counts(orders) === JSON.stringify(nothingFound) &&
-      counts(orders.toSpliced(index, 1)) === JSON.stringify({ ...nothingFound, lost: 1 }) &&
-      counts([...orders, order(index, 9999)]) === JSON.stringify({ ...nothingFound, oversold: 1, duplicates: 1 })
-    );
-  });
+  const property = fc.property(
+    fc.array(fc.integer({ min: 1, max: 4 }), { minLength: 1 }),
+    fc.nat(),
+    (quantities, pick) => {
+      const attempts = quantities.map((quantity, index) => won(index, index + 1, { quantity, key: index }));
+      const orders = quantities.map((quantity, index) => order(index, index + 1, { quantity }));
+      const total = quantities.reduce((sum, quantity) => sum + quantity);
+      const counts = (list) => JSON.stringify(check(total, attempts, list).counts);
+      const index = pick % orders.length;
+      return (
+        counts(orders) === JSON.stringify(nothingFound) &&
+        counts(orders.toSpliced(index, 1)) === JSON.stringify({ ...nothingFound, lost: 1 }) &&
+        counts([...orders, order(index, 9999)]) === JSON.stringify({ ...nothingFound, oversold: 1, duplicates: 1 })
+      );
+    },
+  );
   t.doesNotThrow(() => fc.assert(property, { seed: 1 }));
 });
 

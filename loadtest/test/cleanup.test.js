@@ -14,11 +14,15 @@ const descendantsOf = (ancestor, table) =>
   table.filter(([, parent]) => parent === ancestor).flatMap(([pid]) => [pid, ...descendantsOf(pid, table)]);
 
 t.test('two runs at once do not meet', async (t) => {
-  const run = (stock) => runLab(t, ['compare', '--strategies', 'setnx-double-check', '--replicas', '1', '--stock', stock]);
+  const run = (stock) =>
+    runLab(t, ['compare', '--strategies', 'setnx-double-check', '--replicas', '1', '--stock', stock]);
   const runs = await Promise.all([run('7'), run('11')]);
   t.same(
     runs.map(({ exitCode, report }) => [exitCode, report.results[0].won]),
-    [[0, 21], [0, 33]],
+    [
+      [0, 21],
+      [0, 33],
+    ],
   );
 });
 
@@ -36,7 +40,9 @@ for (const signal of ['SIGINT', 'SIGKILL']) {
 
     run.kill(signal);
     t.not((await run).exitCode, 0);
-    await t.resolves(waitFor('every process to end', async () => !(await processTable()).some(([pid]) => started.includes(pid))));
+    await t.resolves(
+      waitFor('every process to end', async () => !(await processTable()).some(([pid]) => started.includes(pid))),
+    );
     await t.resolves(waitFor('the folder to go', () => readdirSync(TMPDIR).length === 0));
   });
 }

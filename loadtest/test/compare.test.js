@@ -45,16 +45,27 @@ t.test('a rush shows who oversells on one replica and on two, and how', async (t
 });
 
 t.test('a slow holder shows what each refinement of SETNX buys', async (t) => {
-  const { exitCode, report } = await compare(t, '--scenario slow-holder --strategies setnx,setnx-double-check,lua-release,redlock');
+  const { exitCode, report } = await compare(
+    t,
+    '--scenario slow-holder --strategies setnx,setnx-double-check,lua-release,redlock',
+  );
   t.equal(exitCode, 0);
   t.same(
     report.results.map(({ oversold, foreignReleases }) => [oversold > 0, foreignReleases > 0]),
-    [[true, true], [true, true], [true, false], [false, false]],
+    [
+      [true, true],
+      [true, true],
+      [true, false],
+      [false, false],
+    ],
   );
 });
 
 t.test('drain, repeat-buyer and retry-storm sell what they should', async (t) => {
-  const { exitCode, report } = await compare(t, '--scenario drain,repeat-buyer,retry-storm --strategies watchdog,batched --requests 250 --rounds 1');
+  const { exitCode, report } = await compare(
+    t,
+    '--scenario drain,repeat-buyer,retry-storm --strategies watchdog,batched --requests 250 --rounds 1',
+  );
   t.equal(exitCode, 0);
   for (const strategy of ['watchdog', 'batched']) {
     t.match(resultOf(report, { strategy, scenario: 'drain' }), { won: 250, sold: 250, refused: 0 });
@@ -73,24 +84,37 @@ t.test('the sold-out tail sets setnx against double-check', async (t) => {
 });
 
 t.test('a load too gentle to make the control oversell is not judged', async (t) => {
-  const { exitCode, stdout } = await compare(t, '--strategies none,atomic --replicas 1 --connections 1 --rounds 1 --requests 40');
+  const { exitCode, stdout } = await compare(
+    t,
+    '--strategies none,atomic --replicas 1 --connections 1 --rounds 1 --requests 40',
+  );
   t.equal(exitCode, 2);
   t.match(stdout, /none .* is the control/);
 });
 
 t.test('at a fixed rate, a missed requirement fails the run', async (t) => {
-  const flags = '--strategies batched --replicas 1 --rounds 1 --requests 200 --rate 400 --require lost=0 --require batched:rps>1000';
+  const flags =
+    '--strategies batched --replicas 1 --rounds 1 --requests 200 --rate 400 --require lost=0 --require batched:rps>1000';
   const { exitCode, report } = await compare(t, flags);
   t.equal(exitCode, 1);
-  t.same(report.requirements.map(({ met }) => met), [true, false]);
+  t.same(
+    report.requirements.map(({ met }) => met),
+    [true, false],
+  );
   t.match(report.results[0], { held: true, requests: 200 });
   t.match(report.command, "--require 'batched:rps>1000'");
 });
 
 t.test('ZooKeeper and PostgreSQL start for the strategies that need them', async (t) => {
-  const { exitCode, report } = await compare(t, '--strategies zookeeper,postgres-row-lock --replicas 2 --rounds 1 --requests 60');
+  const { exitCode, report } = await compare(
+    t,
+    '--strategies zookeeper,postgres-row-lock --replicas 2 --rounds 1 --requests 60',
+  );
   t.equal(exitCode, 0);
-  t.match(report.results, [{ held: true, won: 25 }, { held: true, won: 25 }]);
+  t.match(report.results, [
+    { held: true, won: 25 },
+    { held: true, won: 25 },
+  ]);
 });
 
 t.test("the manual's strategy file keeps its promises, and one that boasts is caught", async (t) => {
@@ -98,7 +122,11 @@ t.test("the manual's strategy file keeps its promises, and one that boasts is ca
   t.ok(example.trimEnd().split('\n').length <= 20);
   const unlocked = example.replace('no-lease', 'boaster').replace(/lockNode\.setnx\(.*?\)/, 'true');
   const files = [...strategyFile(t, example), ...strategyFile(t, unlocked)];
-  const { exitCode, report } = await compare(t, '--scenario rush,slow-holder --strategies no-lease --replicas 2 --rounds 1', ...files);
+  const { exitCode, report } = await compare(
+    t,
+    '--scenario rush,slow-holder --strategies no-lease --replicas 2 --rounds 1',
+    ...files,
+  );
   t.equal(exitCode, 1);
   for (const scenario of ['rush', 'slow-holder']) {
     t.same(countsOf(resultOf(report, { scenario, strategy: 'no-lease' })), nothingFound);
@@ -108,11 +136,19 @@ t.test("the manual's strategy file keeps its promises, and one that boasts is ca
 
 t.test('bad input gets one line that names the cause', async (t) => {
   const aFile = join(root, 'package.json');
-  await assertRefused(t, ['compare', '--strategies', 'none,redlok'], 'unknown strategy "redlok": did you mean "redlock"?');
+  await assertRefused(
+    t,
+    ['compare', '--strategies', 'none,redlok'],
+    'unknown strategy "redlok": did you mean "redlock"?',
+  );
   await assertRefused(t, ['compare', '--scenario', 'slow_holder'], 'did you mean "slow-holder"?');
   await assertRefused(t, ['compare', '--replicas', '1,0'], /--replicas.*from 1 to 16/);
   await assertRefused(t, ['compare', '--requests', '1.5'], /--requests.*whole number/);
-  await assertRefused(t, ['compare', '--strategies', 'none', '--require', 'batched:p99<5'], 'unknown strategy in --require');
+  await assertRefused(
+    t,
+    ['compare', '--strategies', 'none', '--require', 'batched:p99<5'],
+    'unknown strategy in --require',
+  );
   await assertRefused(t, ['compare', '--out', join(aFile, 'out')], 'cannot write the report');
   await assertRefused(t, ['compare', '--strategy-file', 'missing.js'], /strategy file .*missing\.js/);
   await assertRefused(t, ['chaos', '--faults', 'kill-reddis'], 'did you mean "kill-redis"?');

@@ -10,7 +10,14 @@ import { registry } from './support.js';
 
 /** A sale of one unit that `winners` requests won. */
 function resultWith(winners, subject, round) {
-  const tally = new Tally({ scenario: 'rush', strategy: 'mine', replicas: 2, promised: true, settings: {}, ...subject });
+  const tally = new Tally({
+    scenario: 'rush',
+    strategy: 'mine',
+    replicas: 2,
+    promised: true,
+    settings: {},
+    ...subject,
+  });
   const orders = Array.from({ length: winners }, (_, buyer) => ({ buyer, order: buyer, quantity: 1, status: 'held' }));
   const attempts = orders.map((order) => ({ ...order, outcome: 'won', sentMs: 0 }));
   tally.add({ total: 1, attempts, orders, elapsedMs: 80, ...round });
@@ -39,7 +46,10 @@ t.test('a broken promise outranks a result that could not be judged', async (t) 
 t.test('a requirement is read as people write it, and applies to the strategy that it names', async (t) => {
   const results = [resultWith(1), resultWith(1, { strategy: 'other' })];
   const outcomes = (text) => parseRequirement(text, [{ name: 'mine' }, { name: 'other' }])(results);
-  t.same(outcomes('rps>=12.5').map(({ met }) => met), [true, true]);
+  t.same(
+    outcomes('rps>=12.5').map(({ met }) => met),
+    [true, true],
+  );
   t.match(outcomes(' Mine: elapsedms < 80 ms'), { length: 1, 0: { strategy: 'mine', actual: 80, met: false } });
   t.equal(judge(results, outcomes('won=2')).exitCode, 1);
   t.throws(() => outcomes('p98<5'), /did you mean "p99"/);
@@ -77,16 +87,45 @@ t.test('a race is two requests that read the same stock while neither had writte
     }
     return finder.find();
   };
-  const oneAfterAnother = [['a', 'read', 2], ['a', 'wrote', 1], ['b', 'read', 2], ['b', 'wrote', 1]];
-  const doubleChecked = [['a', 'read', 2], ['b', 'read', 2], ['a', 'wrote', 1], ['b', 'read', 1], ['b', 'wrote', 0]];
-  const racing = [['c', 'read', 1], ['d', 'read', 1], ['e', 'read', 1], ['c', 'wrote', 0], ['e', 'wrote', -1]];
+  const oneAfterAnother = [
+    ['a', 'read', 2],
+    ['a', 'wrote', 1],
+    ['b', 'read', 2],
+    ['b', 'wrote', 1],
+  ];
+  const doubleChecked = [
+    ['a', 'read', 2],
+    ['b', 'read', 2],
+    ['a', 'wrote', 1],
+    ['b', 'read', 1],
+    ['b', 'wrote', 0],
+  ];
+  const racing = [
+    ['c', 'read', 1],
+    ['d', 'read', 1],
+    ['e', 'read', 1],
+    ['c', 'wrote', 0],
+    ['e', 'wrote', -1],
+  ];
   t.equal(raceIn(oneAfterAnother), undefined);
   t.equal(raceIn(doubleChecked), undefined, 'only the last read before a write counts');
   t.match(raceIn([...oneAfterAnother, ...racing]), {
     stock: 1,
     requests: [
-      { request: 'c', steps: [{ step: 'read', atMs: 0 }, { step: 'wrote', atMs: 3, stock: 0 }] },
-      { request: 'e', steps: [{ step: 'read', atMs: 2 }, { step: 'wrote', atMs: 4, stock: -1 }] },
+      {
+        request: 'c',
+        steps: [
+          { step: 'read', atMs: 0 },
+          { step: 'wrote', atMs: 3, stock: 0 },
+        ],
+      },
+      {
+        request: 'e',
+        steps: [
+          { step: 'read', atMs: 2 },
+          { step: 'wrote', atMs: 4, stock: -1 },
+        ],
+      },
     ],
   });
 });

@@ -64,7 +64,10 @@ t.test('a run waits for its slowest reply, and sends each request once', async (
     setTimeout(() => soldOut(response), buyerOf(request) === 49 ? 300 : 0);
   });
   t.match(await load(url, { requests: 50 }), { requests: 50, refused: 50 });
-  t.same(seen.toSorted((a, b) => a - b), [...Array(50).keys()]);
+  t.same(
+    seen.toSorted((a, b) => a - b),
+    [...Array(50).keys()],
+  );
 });
 
 t.test('a request whose connection drops is unknown, and without a key is not sent again', async (t) => {
@@ -111,7 +114,10 @@ t.test('a run of 80 ms is timed from its first send to its last reply', async (t
   });
   const beganMs = performance.now();
   const { elapsedMs, requestsPerSecond } = await load(url, { requests: 4 });
-  t.ok(elapsedMs >= times.at(-1) - times[0] && elapsedMs < performance.now() - beganMs, `${elapsedMs} ms is its true span`);
+  t.ok(
+    elapsedMs >= times.at(-1) - times[0] && elapsedMs < performance.now() - beganMs,
+    `${elapsedMs} ms is its true span`,
+  );
   t.ok(Math.abs(requestsPerSecond - 4000 / elapsedMs) < 0.1);
 });
 

@@ -10,7 +10,7 @@ const heavy = { strategies: ['batched'], connections: 256, requests: 21_000 };
 const light = { strategies: ['batched'], connections: 16 };
 
 t.test(`batched oversells, loses and doubles nothing in a long run (seed ${seed})`, async (t) => {
-  const report = await chaosInLanes('node loadtest/test/long-run.soak.js', [
+  const report = await chaosInLanes('node scripts/run-tests.js soak long-run', [
     [
       { ...heavy, faults: quick, rounds: scaled(28) },
       { ...heavy, faults: ['rolling-restart', 'move-slot'], rounds: scaled(8) },
@@ -30,5 +30,8 @@ t.test(`batched oversells, loses and doubles nothing in a long run (seed ${seed}
   t.same(report.verdict.problems, []);
   t.match(totals, { unknown: 0, oversold: 0, undersold: 0, lost: 0, duplicates: 0 });
   t.ok(totals.faults >= scaled(200) && totals.requests >= scaled(2_000_000), 'the run was long enough');
-  t.ok(results.every(({ stallMs }) => stallMs <= 10_000), 'selling always resumed within 10 s');
+  t.ok(
+    results.every(({ stallMs }) => stallMs <= 10_000),
+    'selling always resumed within 10 s',
+  );
 });

@@ -23,10 +23,16 @@ function markdownMatrix(report) {
 
 t.test('every strategy keeps its promises under every fault', async (t) => {
   const on = (redis) => faults.filter((fault) => fault.redis === redis && !fault.needsSink).map(({ name }) => name);
-  const report = await chaosInLanes('node loadtest/test/matrix.soak.js', [
+  const report = await chaosInLanes('node scripts/run-tests.js soak matrix', [
     [{ strategies, faults: on(undefined) }],
-    [{ strategies, faults: ['freeze-primary'] }, { strategies, faults: on('cluster') }],
-    [{ strategies, faults: ['failover'] }, { strategies, faults: ['kill-sink'] }],
+    [
+      { strategies, faults: ['freeze-primary'] },
+      { strategies, faults: on('cluster') },
+    ],
+    [
+      { strategies, faults: ['failover'] },
+      { strategies, faults: ['kill-sink'] },
+    ],
   ]);
   t.same(report.verdict.problems, []);
   t.same(

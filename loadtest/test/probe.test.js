@@ -1,10 +1,13 @@
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
+import { Client } from 'undici';
 import { claimFreePort } from '#dist/infra/native/ports.js';
 import { probe } from '#dist/loadtest/probe/probe.js';
+import { startingGate } from '#dist/loadtest/probe/starting-gate.js';
 import { assertRefused, runLab, serve } from './support.js';
 
 const byStatus = (response, won) => response.writeHead(won ? 201 : 409).end();
@@ -25,11 +28,18 @@ const exitCodeOf = async (url, options) => (await probe({ url: url.href, stock: 
 t.test('a careless shop oversells, and the report keeps no secret', async (t) => {
   const url = await shop(t, { careless: true });
   const secrets = ['--header', 'Authorization: Bearer s3cret', '--body', 'token=s3cret'];
-  const { exitCode, stdout, report, out } = await runLab(t, ['probe', `http://me:s3cret@${url.host}/buy?t=s3cret`, '--stock', '10', ...secrets]);
+  const { exitCode, stdout, report, out } = await runLab(t, [
+    'probe',
+    `http://me:s3cret@${url.host}/buy?t=s3cret`,
+    '--stock',
+    '10',
+    ...secrets,
+  ]);
   const [{ won, oversold, requests }] = report.results;
   t.same({ exitCode, oversold, requests }, { exitCode: 1, oversold: won - 10, requests: 200 });
   t.match(stdout, `${url.host}/buy oversold`);
-  for (const name of ['report.json', 'report.md', 'report.html']) t.notMatch(readFileSync(join(out, name), 'utf8'), 's3cret');
+  for (const name of ['report.json', 'report.md', 'report.html'])
+    t.notMatch(readFileSync(join(out, name), 'utf8'), 's3cret');
 });
 
 t.test('a careful shop holds', async (t) => {
@@ -42,8 +52,16 @@ t.test('a win can be told by status or by text in the body', async (t) => {
   const either200 = { reply: (response, won) => response.end(won ? '{"msg":"抢购成功"}' : '{"msg":"已售罄"}') };
   t.equal(await exitCodeOf(await shop(t, either200), { won: '成功' }), 0);
   t.equal(await exitCodeOf(await shop(t, { ...either200, careless: true }), { won: '成功' }), 1);
-  t.equal(await exitCodeOf(await shop(t, { reply: (response, won) => response.end(won ? '200' : '0') }), { won: 'body:200' }), 0);
-  t.equal(await exitCodeOf(await shop(t, { reply: (response, won) => response.writeHead(won ? 303 : 200).end() }), { won: '201, 30x' }), 0);
+  t.equal(
+    await exitCodeOf(await shop(t, { reply: (response, won) => response.end(won ? '200' : '0') }), { won: 'body:200' }),
+    0,
+  );
+  t.equal(
+    await exitCodeOf(await shop(t, { reply: (response, won) => response.writeHead(won ? 303 : 200).end() }), {
+      won: '201, 30x',
+    }),
+    0,
+  );
 });
 
 t.test('each of exactly --requests has its own buyer and key, in the path, query, headers and body', async (t) => {
@@ -54,28 +72,51 @@ t.test('each of exactly --requests has its own buyer and key, in the path, query
   });
   const request = { method: 'put', headers: ['Idempotency-Key:{{key}}'], body: '{"user":{{ buyer }},"key":"{{key}}"}' };
   await probe({ url: `${url}u/{{buyer}}?b={{buyer}}`, stock: 10, requests: 77, ...request });
-  t.same([seen, new Set(seen.map(({ body }) => body.user)), new Set(seen.map(({ body }) => body.key))].map((all) => [...all].length), [77, 77, 77]);
+  t.same(
+    [seen, new Set(seen.map(({ body }) => body.user)), new Set(seen.map(({ body }) => body.key))].map(
+      (all) => [...all].length,
+    ),
+    [77, 77, 77],
+  );
   const [{ body }] = seen;
-  t.match(seen[0], { method: 'PUT', url: `/u/${body.user}?b=${body.user}`, 'idempotency-key': body.key, 'content-type': 'application/json' });
+  t.match(seen[0], {
+    method: 'PUT',
+    url: `/u/${body.user}?b=${body.user}`,
+    'idempotency-key': body.key,
+    'content-type': 'application/json',
+  });
 });
 
 t.test('no request leaves until every connection is open', async (t) => {
-  let [connections, openAtFirstRequest] = [0];
-  const url = await shop(t, { reply: (response, won) => ((openAtFirstRequest ??= connections), byStatus(response, won)) });
-  url.server.on('connection', () => connections++);
-  await exitCodeOf(url, { connections: 20 });
-  t.equal(openAtFirstRequest, 20);
+  const url = await serve(t, (_request, response) => response.end());
+  const events = [];
+  url.server.on('request', () => events.push('request'));
+  const { connect } = startingGate(2);
+  const ask = () => new Client(url.origin, { connect, pipelining: 0 }).request({ method: 'GET', path: '/' });
+
+  const early = ask();
+  await once(url.server, 'connection');
+  await sleep(50);
+  events.push('the last connection begins');
+  await Promise.all([early, ask()]);
+  t.same(events, ['the last connection begins', 'request', 'request']);
 });
 
 t.test('a redirect is not followed', async (t) => {
   let followed = 0;
   const elsewhere = await serve(t, (_request, response) => response.end(String(followed++)));
-  t.equal(await exitCodeOf(await serve(t, (_request, response) => response.writeHead(307, { location: elsewhere.href }).end())), 2);
+  t.equal(
+    await exitCodeOf(
+      await serve(t, (_request, response) => response.writeHead(307, { location: elsewhere.href }).end()),
+    ),
+    2,
+  );
   t.equal(followed, 0);
 });
 
 t.test('a rush that proves nothing is not a pass', async (t) => {
-  for (const status of [404, 502]) t.equal(await exitCodeOf(await serve(t, (_request, response) => response.writeHead(status).end())), 2);
+  for (const status of [404, 502])
+    t.equal(await exitCodeOf(await serve(t, (_request, response) => response.writeHead(status).end())), 2);
   t.equal(await exitCodeOf(await shop(t), { stock: 11 }), 2, 'the last unit was not contested');
   const hangsUp = { reply: (response, won) => (won ? byStatus(response, won) : response.destroy()) };
   t.equal(await exitCodeOf(await shop(t, hangsUp)), 2, 'requests without a reply may have bought');
