@@ -1,5 +1,5 @@
+import { setImmediate } from 'node:timers/promises';
 import ky, { type KyInstance, type Options } from 'ky';
-import { readClusterFile } from '../../infra/cluster-file.js';
 import type { Target } from './target.js';
 
 const PAGE_SIZE = 2000;
@@ -11,7 +11,8 @@ export class Refusal extends Error {
     readonly code: string,
     message: string,
   ) {
-    super(`${message} (${code})`);
+    // A message may quote the body that was sent, line breaks and all.
+    super(`${message.replace(/\p{Cc}+/gu, ' ')} (${code})`);
   }
 }
 
@@ -59,15 +60,20 @@ export class Operator {
 
   /** A list that the API pages under the field `name`, to its end or to `limit` items. */
   async *pages<Item>(path: string, name: string, { limit = Infinity, buyer }: { limit?: number; buyer?: string } = {}) {
-    let cursor: string | null | undefined;
-    while (cursor !== null && limit > 0) {
-      const query = { cursor, buyer, limit: Math.min(limit, PAGE_SIZE) };
-      const page: Record<string, unknown> = await this.get(path, query);
-      const items = page[name];
+    const ask = (cursor?: string) => {
+      const page = this.get<Record<string, unknown>>(path, { cursor, buyer, limit: Math.min(limit, PAGE_SIZE) });
+      // Its failure is met when it is awaited, if the caller reads on that far.
+      page.catch(() => {});
+      return page;
+    };
+    for (let next: ReturnType<typeof ask> | undefined = ask(); next;) {
+      const { [name]: items, cursor }: Record<string, unknown> = await next;
       if (!Array.isArray(items)) throw new Error(`${this.url} sent no list of ${name}. Check the URL.`);
-      yield items as Item[];
       limit -= items.length;
-      cursor = (page.cursor as string | undefined) ?? null;
+      next = typeof cursor === 'string' && limit > 0 ? ask(cursor) : undefined;
+      // Lets that request leave, so that the cluster prepares the next page while the caller works on this one.
+      await setImmediate();
+      yield items as Item[];
     }
   }
 }
@@ -82,6 +88,7 @@ export function salePath(id: string, rest = ''): string {
 export async function connect({ url, data }: Target): Promise<Operator> {
   const remote = url ?? (data === undefined ? process.env.SECKILL_URL?.trim() || undefined : undefined);
   if (remote === undefined) {
+    const { readClusterFile } = await import('../../infra/cluster-file.js');
     const cluster = await readClusterFile(data ?? (process.env.SECKILL_DATA || '.seckill'));
     return new Operator(cluster.url, cluster.operatorToken);
   }

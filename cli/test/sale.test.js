@@ -53,6 +53,7 @@ t.test('create takes a file as editors save it, or standard input', async (t) =>
   t.match(await json('create filed --file a.json', { cwd: dir }), { total: 7, open: true });
   t.match(await json('create piped --file -', { input: '{"stock": 8}' }), { total: 8 });
   refuses(t, await sale('create typo --file b.json', { cwd: dir }), /stok.*Did you mean.*stock/);
+  refuses(t, await sale('create broken --file -', { input: '{\n"stock":\nNaN\n}' }), /not valid JSON/);
   refuses(t, await sale('create absent --file c.json', { cwd: dir }), /cannot read --file c.json: ENOENT/);
   refuses(t, await sale('create endless --file /dev/zero'), /at most 16384 bytes/);
 });

@@ -39,7 +39,7 @@ export function outcomeOf(...results: Result[]): Outcome {
     return total > 0 ? [phrases[check](count(total))] : [];
   });
   const failed = results.filter((result) => !result.held && !result.unjudged);
-  const words = found.join(', ') || 'failed';
+  const words = [...found, ...results.flatMap((result) => result.violation ?? [])].join(', ') || 'failed';
   if (failed.some((result) => result.promised)) return { kind: 'broken', words };
   if (failed.length > 0) return { kind: 'finding', words };
   if (results.some((result) => result.unjudged)) return { kind: 'unjudged', words: 'not judged' };

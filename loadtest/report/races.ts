@@ -29,15 +29,15 @@ export function criticalSteps({ steps }: RacingRequest): Partial<Record<'locked'
   return { locked: last('locked', read?.atMs ?? Infinity), read, wrote };
 }
 
-function tell({ strategy, scenario, replicas }: Result, race: Race): ToldRace {
+function tell(result: Result, race: Race): ToldRace {
   const steps = race.requests
     .flatMap((racer, lane) => racer.steps.map((step) => ({ lane, step })))
     .sort((a, b) => a.step.atMs - b.step.atMs);
   return {
-    strategy,
-    where: scenarioTitle(scenario, replicas),
+    strategy: result.strategy,
+    where: scenarioTitle(result.scenario, result.replicas),
     race,
-    story: storyOf(race),
+    story: storyOf(race, result),
     steps: {
       columns: [
         { title: 'ms', numeric: true },
@@ -52,14 +52,23 @@ function tell({ strategy, scenario, replicas }: Result, race: Race): ToldRace {
   };
 }
 
-function storyOf({ stock, requests: [first, second] }: Race): string {
-  const [a, b] = [criticalSteps(first), criticalSteps(second)];
+function storyOf({ stock, requests }: Race, { condition, settings: { leaseMs } }: Result): string {
+  const [a, b] = [criticalSteps(requests[0]), criticalSteps(requests[1])];
   const both = `A and B both saw ${plural(stock, 'unit')} left, and both bought.`;
-  if (a.locked && b.locked && a.wrote && b.locked.atMs < a.wrote.atMs) {
-    const gap = duration(Math.abs(b.locked.atMs - a.locked.atMs));
-    return `${both} Each held a lock: they got them ${gap} apart, before either had written.`;
+  if (!a.locked && !b.locked) {
+    const othersToo = Math.max(a.wrote?.stock ?? stock, b.wrote?.stock ?? stock) < stock - 1;
+    return `${both} Nothing kept B out while A was between its read and its write${othersToo ? ', nor any other buyer' : ''}.`;
   }
-  return a.locked || b.locked ? both : `${both} Nothing kept B out between A's read and its write.`;
+  if (!a.locked || !b.locked) return both;
+  const gapMs = b.locked.atMs - a.locked.atMs;
+  const handedOn = `B was given the lock ${duration(gapMs)} after A`;
+  // A lease that was renewed, or that began before its line was logged, ends at no exact distance from it.
+  if (typeof leaseMs === 'number' && gapMs > leaseMs / 2 && condition !== 'lost-lock') {
+    return `${both} A's lease of ${duration(leaseMs)} ran out before it had written, and ${handedOn}.`;
+  }
+  if (condition === 'lost-lock' && gapMs > 0) return `${both} The lock node forgot A's lock, and ${handedOn}.`;
+  const apart = requests[0].replica === requests[1].replica ? '' : ', each on its own replica';
+  return `${both} They held a lock at the same time${apart}.`;
 }
 
 function describeStep({ step, stock, foreign }: RaceStep): string {

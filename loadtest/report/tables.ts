@@ -47,8 +47,8 @@ interface Measure {
   title: string;
   of: (result: Result) => number | undefined;
   format?: (value: number) => string;
-  /** Left out of a table in which it is zero throughout. */
-  optional?: true;
+  /** Left out of a table in which it has this value throughout. */
+  usual?: number;
   /** Left out where width is scarce. */
   detail?: true;
 }
@@ -56,17 +56,17 @@ interface Measure {
 const measures: Measure[] = [
   { title: 'sold', of: (result) => result.sold },
   { title: 'stock', of: (result) => result.stock },
-  { title: 'faults', of: (result) => result.faults, optional: true },
-  { title: 'rounds', of: (result) => result.rounds, detail: true },
+  { title: 'faults', of: (result) => result.faults, usual: 0 },
+  { title: 'rounds', of: (result) => result.rounds, usual: 1 },
   { title: 'requests', of: (result) => result.requests, detail: true },
   { title: 'won', of: (result) => result.won, detail: true },
   { title: 'refused', of: (result) => result.refused, detail: true },
-  { title: 'unknown', of: (result) => result.unknown, optional: true },
-  { title: 'retries', of: (result) => result.retries, optional: true, detail: true },
-  { title: 'busy', of: (result) => result.busy, optional: true, detail: true },
-  { title: 'edge hits', of: (result) => result.edgeHits, optional: true },
-  { title: 'foreign releases', of: (result) => result.foreignReleases, optional: true },
-  { title: 'stall', of: (result) => result.stallMs, format: duration, optional: true },
+  { title: 'unknown', of: (result) => result.unknown, usual: 0 },
+  { title: 'retries', of: (result) => result.retries, usual: 0, detail: true },
+  { title: 'busy', of: (result) => result.busy, usual: 0, detail: true },
+  { title: 'edge hits', of: (result) => result.edgeHits, usual: 0 },
+  { title: 'foreign releases', of: (result) => result.foreignReleases, usual: 0 },
+  { title: 'stall', of: (result) => result.stallMs, format: duration, usual: 0 },
   { title: 'elapsed', of: (result) => result.elapsedMs, format: duration },
   { title: 'req/s', of: (result) => result.requestsPerSecond, format: figure },
   { title: 'orders/s', of: (result) => result.ordersPerSecond, format: figure, detail: true },
@@ -77,7 +77,8 @@ const measures: Measure[] = [
 
 export function resultsTable(results: Result[], { detail }: { detail: boolean }): Table {
   const shown = measures.filter(
-    (measure) => (detail || !measure.detail) && (!measure.optional || results.some(measure.of)),
+    ({ of, usual, detail: isDetail }) =>
+      (detail || !isDetail) && results.some((result) => (of(result) ?? usual) !== usual),
   );
   return {
     columns: [{ title: 'strategy' }, { title: 'result' }, ...shown.map(({ title }) => ({ title, numeric: true }))],

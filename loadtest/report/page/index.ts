@@ -15,13 +15,7 @@ import { timelineChart } from './timeline-chart.js';
 
 const style = `<style>${readFileSync(new URL('./page.css', import.meta.url), 'utf8')}</style>`;
 
-const headlines: Record<Status, string> = {
-  held: 'Every promise held',
-  broken: 'A promise broke',
-  unjudged: 'Not judged',
-};
-
-const probeHeadlines: Record<Status, string> = { ...headlines, held: 'No oversell seen', broken: 'Oversold' };
+const badges: Record<Status, string> = { held: 'Passed', broken: 'Failed', unjudged: 'Not judged' };
 
 export function renderPage(report: Report): string {
   const requirements = requirementsTable(report);
@@ -64,14 +58,17 @@ const definitions = (pairs: [string, string][]): string =>
     )
     .join('')}</dl>`;
 
-function verdict({ kind, verdict: { status, summary, problems }, results, startedAt }: Report): string {
+function verdict({ kind, verdict: { status, summary, problems }, results, strategies, startedAt }: Report): string {
+  // Set apart, or "none oversold" would read as good news.
+  const isName = (word: string) => strategies.some(({ name }) => name === word);
+  const words = summary.split(/([\w-]+)/).map((word) => (isName(word) ? html`<code>${word}</code>` : html`${word}`));
   const requests = results.reduce((sum, result) => sum + result.requests, 0);
   return html`<header>
     <p class="eyebrow">
-      <span class="badge ${status}">${marks[status]} ${(kind === 'probe' ? probeHeadlines : headlines)[status]}</span>
+      <span class="badge ${status}">${marks[status]} ${badges[status]}</span>
       <span>seckill ${kind} · ${plural(requests, 'request')} · ${startedAt.slice(0, 10)}</span>
     </p>
-    <h1>${summary}</h1>
+    <h1>!${words}</h1>
     !${list(problems, 'problems')}
   </header>`;
 }

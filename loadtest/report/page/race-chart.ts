@@ -1,6 +1,6 @@
 import * as Plot from '@observablehq/plot';
 import type { Race } from '../../results.js';
-import { count, shortNumber } from '../format.js';
+import { count, figure } from '../format.js';
 import { criticalSteps, laneOf } from '../races.js';
 import { drawSvg, ink, type Key } from './plot.js';
 
@@ -34,7 +34,7 @@ export function raceChart({ requests, stock }: Race, story: string): string {
     marginBottom: 34,
     marginLeft: 58,
     marginRight: 12,
-    x: { label: 'ms', labelArrow: false, ticks: 5, tickFormat: shortNumber, inset: 30 },
+    x: { label: 'ms', labelArrow: false, ticks: 5, tickFormat: figure, inset: 30 },
     y: {
       type: 'band',
       domain: lanes.map(({ lane }) => lane),
@@ -46,7 +46,7 @@ export function raceChart({ requests, stock }: Race, story: string): string {
       Plot.ruleY(lanes, { y, strokeOpacity: 0.15 }),
       Plot.ruleY(lanes, { y, x1: 'lockedMs', x2: 'endMs', stroke: ink.pale, strokeWidth: 16 }),
       bothRead < firstWrote
-        ? Plot.rectX([0], { x1: bothRead, x2: firstWrote, fill: ink.badHatch, opacity: 0.4 })
+        ? Plot.rectX([0], { x1: bothRead, x2: firstWrote, fill: ink.badHatch, opacity: 0.3 })
         : null,
       Plot.ruleY(lanes, { y, x1: 'readMs', x2: 'wroteMs', stroke: ink.main, strokeWidth: 3 }),
       Plot.dot(lanes, { y, x: 'readMs', r: 5, stroke: ink.main, strokeWidth: 2, fill: ink.paper }),

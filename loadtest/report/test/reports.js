@@ -119,7 +119,13 @@ export const comparison = report(
     result({ edgeHits: 1500 }),
     result({ scenario: 'sold-out-tail', strategy: 'setnx', elapsedMs: 48_000 }),
     result({ scenario: 'sold-out-tail', strategy: 'setnx-double-check', elapsedMs: 4000 }),
-    oversold(2, { strategy: 'setnx', ...slow, foreignReleases: 11, race: expiredLeaseRace }),
+    oversold(2, {
+      strategy: 'setnx',
+      ...slow,
+      foreignReleases: 11,
+      settings: { leaseMs: 200 },
+      race: expiredLeaseRace,
+    }),
     result(slow),
   ],
   {

@@ -44,6 +44,7 @@ for (const render of [renderTerminal, renderMarkdown]) {
 
 t.test('a cell of the matrix shows the worst of its results', async (t) => {
   const unjudged = result({ held: false, unjudged: 'no request won' });
+  t.equal(matrixCell(result({ held: false, violation: '3 sends failed' })), '‼ 3 sends failed');
   t.equal(matrixCell(result(), result()), '✓ held');
   t.equal(matrixCell(result(), unjudged), '? not judged');
   t.equal(matrixCell(unjudged, oversold(2), oversold(1)), '✗ oversold by 3');
@@ -64,7 +65,7 @@ t.test('under chaos the matrix has a column for each fault, and a terminal gets 
 t.test("a race is told in the order of its steps, with the mildest condition's trace", async (t) => {
   const text = renderMarkdown(comparison);
   t.match(text, '### none: rush on 1 replica');
-  t.match(text, 'Each held a lock: they got them 200 ms apart');
+  t.match(text, "A's lease of 200 ms ran out before it had written, and B was given the lock 200 ms after A.");
   t.same(rowsOf(text).slice(-5, -1), [
     '211.00;;reads stock 1',
     '312.00;buys, leaving 0;',

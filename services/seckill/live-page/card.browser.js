@@ -39,18 +39,18 @@ export class Card {
   }
 
   async #buyOne(variant) {
-    const { orderId, status, message } = await buy(this.#sale.id, variant);
-    return orderId ? `Yours: order ${orderId} is ${status}.` : message;
+    const { code, message, orderId, status } = await buy(this.#sale.id, variant);
+    return code ? message : `Yours: order ${orderId} is ${status}.`;
   }
 
   async #rush(variant) {
     const tally = new Map();
     const { id, stock, variants } = this.#sale;
     await rush(id, variant, variants?.[variant].stock ?? stock, (reply) => {
-      const outcome = reply.orderId ? 'won' : inWords(reply.code);
+      const outcome = inWords(reply.code ?? 'won');
       tally.set(outcome, (tally.get(outcome) ?? 0) + 1);
       // The rush takes every connection, so until it ends its own replies are the news.
-      if (reply.orderId && !variants && reply.stock < this.#sale.stock) {
+      if (!reply.code && !variants && reply.stock < this.#sale.stock) {
         this.show({ ...this.#sale, stock: reply.stock, sold: reply.sold });
       }
     });
