@@ -22,6 +22,7 @@ t.test('the linter holds imports to one direction', async (t) => {
     ['loadtest/bench/x.ts', '../../services/seckill/errors.js', false],
   ];
   for (const [file, target, refused] of cases) {
-    for (const text of [`import '${target}';`, `await import('${target}');`]) t.equal(await isRefused(file, text), refused, `${file}: ${text}`);
+    for (const text of [`import '${target}';`, `await import('${target}');`])
+      t.equal(await isRefused(file, text), refused, `${file}: ${text}`);
   }
 });

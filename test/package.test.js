@@ -52,11 +52,19 @@ async function installAndUse(t, name, source) {
   const compared = await run`seckill compare --strategies none,batched --replicas 2 --out out`;
   t.match(compared.stdout, /batched/);
   const { results } = JSON.parse(readFileSync(join(cwd, 'out/report.json')));
-  t.strictSame(results.map(({ strategy, held }) => [strategy, held]), [['none', false], ['batched', true]]);
+  t.strictSame(
+    results.map(({ strategy, held }) => [strategy, held]),
+    [
+      ['none', false],
+      ['batched', true],
+    ],
+  );
 
   const up = run({ reject: false })`seckill up --port 0`;
   t.teardown(() => up.kill() && up);
-  const cluster = await waitFor('the cluster', () => JSON.parse(readFileSync(join(cwd, '.seckill/cluster.json'))), { timeoutMs: 60_000 });
+  const cluster = await waitFor('the cluster', () => JSON.parse(readFileSync(join(cwd, '.seckill/cluster.json'))), {
+    timeoutMs: 60_000,
+  });
   const api = apiOf(cluster);
   t.equal((await api.buy('10')).status, 201);
   t.equal((await api.call('GET', '/')).status, 200);
@@ -69,9 +77,15 @@ async function installAndUse(t, name, source) {
 t.test('from npm pack, it runs and its types resolve', async (t) => {
   const cwd = await installAndUse(t, 'packed', tarball);
   writeFileSync(join(cwd, 'program.ts'), `${program}\n// @ts-expect-error\nlocks.lock(7);\n`);
-  for (const [module, resolution] of [['nodenext', 'nodenext'], ['esnext', 'bundler']]) {
+  for (const [module, resolution] of [
+    ['nodenext', 'nodenext'],
+    ['esnext', 'bundler'],
+  ]) {
     const flags = ['--module', module, '--moduleResolution', resolution, '--typeRoots', resolve('node_modules/@types')];
-    const { stdout } = await execa({ cwd, reject: false })`${tool('tsc')} --noEmit --strict --types node ${flags} program.ts`;
+    const { stdout } = await execa({
+      cwd,
+      reject: false,
+    })`${tool('tsc')} --noEmit --strict --types node ${flags} program.ts`;
     t.equal(stdout, '', resolution);
   }
   t.equal((await execa({ reject: false })`${tool('publint')} --strict ${tarball}`).exitCode, 0);

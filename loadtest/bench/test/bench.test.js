@@ -12,7 +12,10 @@ const seckill = (...args) => execa(process.execPath, ['dist/cli/main.js', ...arg
 t.test('contenders take turns, and the first turn only warms them', async (t) => {
   let turn = 0;
   const contender = async () => ++turn;
-  t.strictSame(await interleave([contender, contender], 2), [[3, 5], [4, 6]]);
+  t.strictSame(await interleave([contender, contender], 2), [
+    [3, 5],
+    [4, 6],
+  ]);
 });
 
 t.test('a target is met or missed by the ratio', async (t) => {
@@ -32,10 +35,13 @@ t.test('bench orders sets the cluster against both baselines', async (t) => {
   const { exitCode, stdout } = await seckill('bench', 'orders', '--rounds', '1', '--seconds', '1', '--out', out);
   t.equal(exitCode, 0);
   const rows = JSON.parse(readFileSync(join(out, 'bench.json'))).rows.filter(({ figure }) => figure === 'orders');
-  t.strictSame(rows.map(({ baseline, ours, theirs, ratio }) => [baseline, ratio === ours / theirs, theirs > 0]), [
-    ['lean script', true, true],
-    ['floor', true, true],
-  ]);
+  t.strictSame(
+    rows.map(({ baseline, ours, theirs, ratio }) => [baseline, ratio === ours / theirs, theirs > 0]),
+    [
+      ['lean script', true, true],
+      ['floor', true, true],
+    ],
+  );
   t.equal(readFileSync(join(out, 'bench.md'), 'utf8'), `${stdout}\n`);
 });
 

@@ -18,13 +18,36 @@ const formatOne = [
   ...[
     [1, '{"type":"created","quantity":5,"variants":[{"name":"S","stock":5,"sold":0,"total":5}]}'],
     [2, '1\tS\tann', '2\tS\tann', '1\tS\t买家'],
-    [5, '{"type":"confirmed","number":2,"quantity":1,"variant":"S","was":"held","status":"confirmed","reference":"pay-1"}'],
-    [6, `{"type":"extended","number":3,"quantity":2,"variant":"S","was":"held","status":"held","expiresAt":${expiresAt}}`],
+    [
+      5,
+      '{"type":"confirmed","number":2,"quantity":1,"variant":"S","was":"held","status":"confirmed","reference":"pay-1"}',
+    ],
+    [
+      6,
+      `{"type":"extended","number":3,"quantity":2,"variant":"S","was":"held","status":"held","expiresAt":${expiresAt}}`,
+    ],
     [7, '{"type":"restocked","quantity":2,"variant":"S"}'],
     [8, '{"type":"confirmed","number":4,"quantity":1,"variant":"S","was":"held","status":"confirmed"}'],
-  ].map(([first, ...lines]) => ['XADD', key('log'), `${first + lines.length - 1}-0`, 'first', first, 'at', at, 'lines', lines.join('\n')]),
+  ].map(([first, ...lines]) => [
+    'XADD',
+    key('log'),
+    `${first + lines.length - 1}-0`,
+    'first',
+    first,
+    'at',
+    at,
+    'lines',
+    lines.join('\n'),
+  ]),
   ['HSET', key('buyers'), 'ann', '3\t2\t2\tfirst', 'ann\tn2', '3', 'ann\tksecond', '3', '买家', '1\t1\t4\t'],
-  ['HSET', key('states'), '2', '{"status":"confirmed","reference":"pay-1"}', '3', `{"status":"held","expiresAt":${expiresAt}}`],
+  [
+    'HSET',
+    key('states'),
+    '2',
+    '{"status":"confirmed","reference":"pay-1"}',
+    '3',
+    `{"status":"held","expiresAt":${expiresAt}}`,
+  ],
   ['HSET', key('states'), '4', '{"status":"confirmed"}', 'restock\tdelivery', '2\tS'],
   ['ZADD', key('holds'), expiresAt, '3\t2\tS\tann'],
   ...['all', 'open', 'holding'].map((name) => ['ZADD', `seckill:{sales}:index:${name}`, 0, 'old 0123456789ab']),
@@ -46,7 +69,10 @@ t.test('a sale stored in format 1 opens whole, and sells on', async (t) => {
 
   const settings = { variants: { S: 5 }, open: true, limitPerBuyer: 3, holdSeconds: 600 };
   t.equal((await api.operate('PUT', '/sales/old', settings)).status, 200);
-  t.equal((await api.operate('POST', '/sales/old/restock', { quantity: 2, variant: 'S' }, { key: 'delivery' })).body.total, 7);
+  t.equal(
+    (await api.operate('POST', '/sales/old/restock', { quantity: 2, variant: 'S' }, { key: 'delivery' })).body.total,
+    7,
+  );
   const ann = { buyer: 'ann', variant: 'S' };
   t.equal((await api.buy('old', { ...ann, key: 'first' })).body.orderId, id(2));
   t.equal((await api.buy('old', { ...ann, key: 'second', quantity: 2 })).body.orderId, id(3));
