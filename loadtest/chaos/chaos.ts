@@ -6,7 +6,7 @@ import { noProgress, type Progress } from '../progress.js';
 import type { Report, Result } from '../results.js';
 import type { Site } from '../round.js';
 import { withSite } from '../site.js';
-import { playFaultRound } from './fault-round.js';
+import { playFaultRound, type FaultRound } from './fault-round.js';
 import { planFaults, type Choices, type FaultTrial } from './plan.js';
 import { scheduleOf } from './schedule.js';
 import { withoutWait } from './without-wait.js';
@@ -21,6 +21,8 @@ export interface ChaosOptions extends Choices {
 
 /** On a busy machine a blow can come too late. The round is judged all the same, and then played again. */
 const maxMissesInARow = 4;
+
+const unplayed = ({ message }: Error): FaultRound => ({ total: 0, attempts: [], elapsedMs: 0, unjudged: message });
 
 /** Runs each strategy under each fault, one fault at a time. Bad choices throw before anything starts. */
 export async function chaos(options: ChaosOptions): Promise<Report> {
@@ -47,7 +49,7 @@ export async function chaos(options: ChaosOptions): Promise<Report> {
         trials.length * rounds,
       );
       const schedule = scheduleOf(seed, trial.fault.name, landed, trial.connections);
-      const { missed, ...round } = await playFaultRound(site, trial, schedule, tally.meter);
+      const { missed, ...round } = await playFaultRound(site, trial, schedule, tally.meter).catch(unplayed);
       sound = !round.unjudged;
       [landed, misses] = missed ? [landed, misses + 1] : [landed + 1, 0];
       if (misses === maxMissesInARow) round.unjudged ??= `the fault never landed: ${missed}`;

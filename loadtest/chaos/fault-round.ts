@@ -48,7 +48,6 @@ export async function playFaultRound(
       const writesAtMs = step.atMs + lab.workMs;
       missed =
         (await fault.strike({ cluster, sale, key, primary, holder, writesAtMs, watch, sendRivals })) ?? undefined;
-      await cluster.redis.whole();
     }
 
     try {
@@ -65,6 +64,8 @@ export async function playFaultRound(
     }
   }
 
+  // The last fault's victim is back, but the sentinels take a few seconds more to count on it.
+  await cluster.redis.whole();
   const settings = { stock, strategy, lab, holdSeconds, limitPerBuyer: null };
   const round = await playRound(site, settings, { meter, onReply: (reply) => watch.hear(reply) }, play);
   const landed = !missed && !round.unjudged;

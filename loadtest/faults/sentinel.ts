@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { until } from '../../infra/until.js';
 import { withoutWait } from '../chaos/without-wait.js';
 import type { Fault } from './fault.js';
 
-const maxCutOffMs = 1500;
+/** Long enough for a WAIT to come back short. */
+const maxCutOffMs = 1200;
+const maxFreezeMs = 30_000;
 const staleForMs = 1000;
 
 export const failover: Fault = {
@@ -16,7 +17,7 @@ export const failover: Fault = {
   strike: ({ cluster, key, primary, watch }) =>
     watch.mark(`cut off and kill ${primary.name}`, async () => {
       await cluster.redis.cutOffReplicas(key);
-      // It dies once it has taken writes that no replica has, or once those are stuck in WAIT.
+      // It dies once it has acknowledged writes that no replica has, or has had its chance to.
       await watch.seesFreshAnswers(maxCutOffMs);
       await primary.kill();
       await primary.start();
@@ -29,16 +30,18 @@ export const freezePrimary: Fault = {
   condition: 'replicas',
   redis: 'sentinel',
   load: 'flow',
-  async strike({ cluster, key, primary, watch }) {
+  async strike({ primary, watch }) {
     await watch.mark(`freeze ${primary.name}`, async () => {
       await primary.freeze();
-      await until('a promotion', async () => (await cluster.redis.primary(key)) !== primary);
+      // Only a promoted replica can answer now.
+      const wasReplaced = await watch.seesFreshAnswers(maxFreezeMs);
       await primary.resume();
+      if (!wasReplaced) throw new Error('selling did not resume on a new primary');
     });
     // It still calls itself the primary, and takes the writes that waited in its sockets. Sentinel would leave it so
-    // for some twenty seconds; once selling has resumed beside it, a restart makes it a replica at once.
-    await Promise.all([watch.seesFreshAnswers(15_000), sleep(staleForMs)]);
-    await primary.kill('SIGTERM');
+    // for some twenty seconds, where a restart makes it a replica at once.
+    await sleep(staleForMs);
+    await primary.kill();
     await primary.start();
   },
 };
