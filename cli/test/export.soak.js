@@ -6,6 +6,7 @@ import { cleanEnv, cliPath, settingsOf } from '../../test-support/operator-cli.j
 
 const reportPeak = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
 
+t.setTimeout(600_000);
 t.test('a million orders are exported in a 32 MiB heap, like a fifth of them', { timeout: 600_000 }, async (t) => {
   const cluster = await startNativeCluster({ replicas: 1 });
   t.teardown(() => cluster.stop());

@@ -8,7 +8,7 @@ export const count = (value: number): string => whole.format(value);
 /** Three significant digits, but every digit before the point. */
 export const figure = (value: number): string => (Math.abs(value) >= 100 ? whole : threeDigits).format(value);
 
-export const duration = (ms: number): string => (ms >= 1000 ? `${figure(ms / 1000)} s` : `${figure(ms)} ms`);
+export const duration = (ms: number): string => (ms >= 999.5 ? `${figure(ms / 1000)} s` : `${figure(ms)} ms`);
 
 export const plural = (value: number, noun: string): string => `${count(value)} ${noun}${value === 1 ? '' : 's'}`;
 

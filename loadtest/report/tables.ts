@@ -81,7 +81,11 @@ export function resultsTable(results: Result[], { detail }: { detail: boolean })
       (detail || !isDetail) && results.some((result) => (of(result) ?? usual) !== usual),
   );
   return {
-    columns: [{ title: 'strategy' }, { title: 'result' }, ...shown.map(({ title }) => ({ title, numeric: true }))],
+    columns: [
+      { title: results[0]?.replicas ? 'strategy' : 'endpoint' },
+      { title: 'result' },
+      ...shown.map(({ title }) => ({ title, numeric: true })),
+    ],
     rows: results.map((result) => [
       result.strategy,
       outcomeOf(result),

@@ -3,7 +3,8 @@ import type { Result } from '../../results.js';
 import { count, duration, figure, shortNumber } from '../format.js';
 import { drawFigure, drawSvg, ink, type Key } from './plot.js';
 
-const y = (result: Result) => result.strategy;
+/** A probe's one result is named for its URL, which no axis has room for. */
+const y = ({ replicas, strategy }: Result) => (replicas > 0 ? strategy : 'endpoint');
 
 /** One row for each strategy, with a figure at its right-hand end. */
 function rowChart(
@@ -18,7 +19,7 @@ function rowChart(
     marginTop: 2,
     marginBottom: 26,
     marginLeft: 124,
-    marginRight: 12 + 6.5 * Math.max(...results.map((result) => label(result).length)),
+    marginRight: 12 + 7 * Math.max(...results.map((result) => label(result).length)),
     x: { label: null, ticks: 3, tickFormat: shortNumber, grid: true, zero: true, ...options.x },
     y: { domain: results.map(y), padding: 0.3, type: 'band' },
     marks: [
@@ -38,6 +39,7 @@ export function soldChart(results: Result[]): string {
     ['tick', 'stock'],
   ];
   return rowChart('Units sold against stock', results, keys, ({ sold, stock }) => `${count(sold)}/${count(stock)}`, {
+    x: { tickFormat: (units: number) => (Number.isInteger(units) ? shortNumber(units) : '') },
     marks: [
       Plot.barX(results, { y, x1: 0, x2: withinStock, fill: ink.main }),
       Plot.barX(

@@ -7,7 +7,7 @@ export function drawTable({ columns, rows }: Table, className: string, label: st
   const align = (index: number) => (columns[index]?.numeric ? 'number' : '');
   const drawCell = (cell: Cell, index: number) => {
     if (typeof cell !== 'string') {
-      return html`<td class="outcome ${cell.kind}"><b>${marks[cell.kind]}</b> ${cell.words}</td>`;
+      return html`<td class="outcome ${cell.kind}"><b>${marks[cell.kind]} </b>${cell.words}</td>`;
     }
     return index === 0
       ? html`<th scope="row" class="${align(index)}">${cell}</th>`

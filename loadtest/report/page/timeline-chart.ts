@@ -12,6 +12,8 @@ const layers = [
   ['failed', ink.badHatch],
 ] as const;
 
+const plotHeight = 116;
+
 const keys: Key[] = [
   ['main', 'won'],
   ['pale', 'refused'],
@@ -29,8 +31,8 @@ export function timelineChart(result: Result, { bucketMs, buckets, marks }: Time
   const faults = marks.map(({ fromMs, toMs }, index) => ({ from: fromMs / 1000, to: toMs / 1000, number: index + 1 }));
   const stall = result.stallMs === undefined ? '' : `Longest stall: ${duration(result.stallMs)}.`;
   const svg = drawSvg(`Replies a second of ${result.strategy} under ${result.scenario}. ${stall}`, {
-    height: 170,
-    marginTop: 22,
+    height: plotHeight + 68,
+    marginTop: 34,
     marginBottom: 34,
     marginLeft: 38,
     marginRight: 12,
@@ -41,13 +43,16 @@ export function timelineChart(result: Result, { bucketMs, buckets, marks }: Time
       Plot.rectX(faults, { x1: 'from', x2: 'to', fillOpacity: 0.1 }),
       Plot.areaY(rates, { x: 'second', y: 'rate', z: 'fill', fill: 'fill', curve: 'step-after' }),
       Plot.ruleY([0]),
-      Plot.ruleX(faults, { x: 'from', strokeDasharray: '3 2' }),
+      Plot.ruleX(faults, { x: 'from', strokeDasharray: '3 2', insetTop: -16 }),
+      // Above the replies, which may hide the band.
+      Plot.rectX(faults, { x1: 'from', x2: 'to', insetTop: -5, insetBottom: plotHeight + 2 }),
       Plot.text(faults, {
         x: 'from',
         text: 'number',
         frameAnchor: 'top',
         textAnchor: 'start',
         dx: 3,
+        dy: -17,
         fontWeight: 'bold',
       }),
     ],
