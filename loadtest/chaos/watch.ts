@@ -67,9 +67,13 @@ export class Watch {
     return until('a cue', condition, { timeoutMs, everyMs: 5 }).catch(() => false);
   }
 
+  seesAnswers(count: number, timeoutMs: number): Promise<boolean> {
+    const enough = this.answers + count;
+    return this.sees(() => this.answers >= enough, timeoutMs);
+  }
+
   /** Whether more answers came than there are requests in flight: some, then, to requests sent from now on. */
   seesFreshAnswers(timeoutMs: number): Promise<boolean> {
-    const enough = this.answers + this.#connections + 1;
-    return this.sees(() => this.answers >= enough, timeoutMs);
+    return this.seesAnswers(this.#connections + 1, timeoutMs);
   }
 }

@@ -38,10 +38,7 @@ export const killHolder: Fault = {
     const { holder, writesAtMs, watch } = scene;
     // The signal is sent as the call begins; the call ends only when the process has been reaped.
     const wasInTime = nowMs() < writesAtMs;
-    await killAndRestart(scene, holder, () => {
-      const { answers } = watch;
-      return watch.sees(() => watch.answers > answers, 15_000);
-    });
+    await killAndRestart(scene, holder, () => watch.seesAnswers(1, 15_000));
     if (!wasInTime) return 'the holder wrote before it could be killed';
   },
 };

@@ -1,11 +1,27 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Cluster } from '../../infra/cluster.js';
+import { ask } from '../../infra/redis/admin.js';
 import { withoutWait } from '../chaos/without-wait.js';
 import type { Fault } from './fault.js';
 
 /** Long enough for a WAIT to come back short. */
 const maxCutOffMs = 1200;
 const maxFreezeMs = 30_000;
-const staleForMs = 1000;
+const stragglersMs = 1500;
+const staleForMs = 500;
+
+/** Sentinels learn a node's role from an INFO every ten seconds. Asking more often, for a moment, saves that wait. */
+async function hurrySentinels(cluster: Cluster): Promise<void> {
+  const askEvery = (ms: number) =>
+    Promise.all(
+      cluster
+        .processes('sentinel')
+        .map(async (sentinel) => ask(await cluster.urlOf(sentinel), 'SENTINEL', 'DEBUG', 'INFO-PERIOD', ms)),
+    );
+  await askEvery(200);
+  await cluster.redis.whole();
+  await askEvery(10_000);
+}
 
 export const failover: Fault = {
   name: 'failover',
@@ -30,11 +46,12 @@ export const freezePrimary: Fault = {
   condition: 'replicas',
   redis: 'sentinel',
   load: 'flow',
-  async strike({ primary, watch }) {
+  async strike({ cluster, primary, watch }) {
     await watch.mark(`freeze ${primary.name}`, async () => {
       await primary.freeze();
-      // Only a promoted replica can answer now.
-      const wasReplaced = await watch.seesFreshAnswers(maxFreezeMs);
+      // Once the answers that were on their way have come, only a promoted replica can give another.
+      await sleep(stragglersMs);
+      const wasReplaced = await watch.seesAnswers(1, maxFreezeMs);
       await primary.resume();
       if (!wasReplaced) throw new Error('selling did not resume on a new primary');
     });
@@ -43,5 +60,6 @@ export const freezePrimary: Fault = {
     await sleep(staleForMs);
     await primary.kill();
     await primary.start();
+    await hurrySentinels(cluster);
   },
 };
