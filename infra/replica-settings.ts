@@ -8,3 +8,7 @@ export const forReplicas = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
 
 /** What the sink logs once its tables exist. */
 export const SINK_READY = '"msg":"sink ready"';
+
+/** This process's environment without its settings, which are meant for some other cluster. */
+export const inheritedEnv = (): NodeJS.ProcessEnv =>
+  Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(SECKILL|COMPOSE)_/.test(name)));

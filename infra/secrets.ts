@@ -29,8 +29,13 @@ function readOrCreate(path: string): Secrets {
   }
 }
 
+export const secretsPath = (folder: string): string => join(folder, 'secrets.json');
+
 /** The secrets kept in `folder`, made on first use. One that `env` sets takes its place, and is not written there. */
-export function loadSecrets(folder: string, env: NodeJS.ProcessEnv): Secrets {
+export const loadSecrets = (folder: string, env: NodeJS.ProcessEnv): Secrets =>
+  preferGiven(readOrCreate(secretsPath(folder)), env);
+
+export function preferGiven(kept: Secrets, env: NodeJS.ProcessEnv): Secrets {
   const given = (name: string): string | undefined => {
     const value = env[name]?.trim() || undefined;
     if (value && !/^\S{16,}$/.test(value)) throw new Error(`${name} must have at least 16 characters, and no spaces`);
@@ -41,7 +46,6 @@ export function loadSecrets(folder: string, env: NodeJS.ProcessEnv): Secrets {
   if (redisPassword && /[^!-~]|["\\]/.test(redisPassword)) {
     throw new Error('SECKILL_REDIS_PASSWORD may hold only visible ASCII characters, and neither " nor \\');
   }
-  const kept = readOrCreate(join(folder, 'secrets.json'));
   return {
     operatorToken: given('SECKILL_OPERATOR_TOKEN') ?? kept.operatorToken,
     buyerSecret: given('SECKILL_BUYER_SECRET') ?? kept.buyerSecret,

@@ -8,6 +8,7 @@ import { modeFor, takeFolder } from './data-folder.js';
 import { startAll, startFleet, type Fleet } from './fleet.js';
 import { addNginx, claimEntrance } from './nginx.js';
 import { LOOPBACK } from './ports.js';
+import { launchPostgres } from './postgres.js';
 import { urlOf, type NativeProcess } from './process.js';
 import { launchIndependent, launchRedis } from './redis.js';
 import { addReplicas, addSink } from './services.js';
@@ -67,9 +68,7 @@ async function launch(fleet: Fleet, options: NativeOptions) {
     launchRedis(fleet, redisMode, redisPassword),
     launchIndependent(fleet, redisPassword, 'lock', LOCK_NODES),
     options.with?.includes('zookeeper') ? launchZooKeeper(fleet) : undefined,
-    options.with?.includes('postgres') || options.sink
-      ? import('./postgres.js').then(({ launchPostgres }) => launchPostgres(fleet, postgresPassword))
-      : undefined,
+    options.with?.includes('postgres') || options.sink ? launchPostgres(fleet, postgresPassword) : undefined,
   ]);
 
   const settings = {

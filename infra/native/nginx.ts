@@ -2,9 +2,9 @@ import { lookup } from 'node:dns/promises';
 import { chmodSync, rmSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
 import { join } from 'node:path';
-import { statusOf } from '../http-status.js';
 import { writeNginxConfiguration } from '../nginx/configuration.js';
 import type { NginxSettings } from '../nginx/settings.js';
+import { nginxAnswers } from '../probes.js';
 import type { Fleet } from './fleet.js';
 import { claimPort, LOOPBACK } from './ports.js';
 import type { NativeProcess } from './process.js';
@@ -55,7 +55,6 @@ export function addNginx(fleet: Fleet, entrance: Entrance, replicas: string[], s
       const reusePort = process.platform === 'linux';
       writeNginxConfiguration(cwd, { ...settings, listen: entrance.listen, reusePort, replicas });
     },
-    // Any answer will do: without a replica, nginx is still up.
-    isReady: async () => Boolean(await statusOf(`${entrance.url}/healthz`)),
+    isReady: () => nginxAnswers(entrance.url),
   });
 }

@@ -1,15 +1,14 @@
-import { once } from 'node:events';
+import { execFileSync } from 'node:child_process';
 import { chownSync, closeSync, existsSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
-import pg from 'pg';
-import { LogLines } from '../log-lines.js';
+import { postgresAnswers } from '../probes.js';
 import { newSecret } from '../secrets.js';
+import { postgresUrl } from '../store-urls.js';
 import { startFleet, type Fleet, type Running } from './fleet.js';
 import { LOOPBACK } from './ports.js';
 import type { ProcessSpec } from './process.js';
 import { findProgram } from './programs.js';
-import { signalGroup, spawnTied } from './reaper.js';
+import { runTied } from './run-tied.js';
 
 /** How the server gets at its folder, and as whom. */
 type Access = Pick<ProcessSpec, 'user' | 'sharedFd'> & { path: string };
@@ -18,10 +17,10 @@ type Access = Pick<ProcessSpec, 'user' | 'sharedFd'> & { path: string };
  * PostgreSQL refuses to run as root, and `nobody` may be unable to walk down to a folder in root's home. A descriptor
  * that is already open leads there without the walk.
  */
-async function grantAccess(fleet: Fleet, folder: string): Promise<Access> {
+function grantAccess(fleet: Fleet, folder: string): Access {
   if (process.getuid?.() !== 0) return { path: folder };
-  const id = async (flag: string): Promise<number> => Number((await execa('id', [flag, 'nobody'])).stdout);
-  const user = { uid: await id('-u'), gid: await id('-g') };
+  const id = (flag: string): number => Number(execFileSync('id', [flag, 'nobody']));
+  const user = { uid: id('-u'), gid: id('-g') };
   chownSync(folder, user.uid, user.gid);
   const sharedFd = openSync(folder, 'r');
   fleet.defer(() => closeSync(sharedFd));
@@ -36,37 +35,22 @@ async function initialise(fleet: Fleet, folder: string, { user, sharedFd, path }
   if (user) chownSync(passwordFile, user.uid, user.gid);
   const flags = ['--username=seckill', '--auth=scram-sha-256', '--encoding=UTF8', '--locale=C', '--no-sync'];
   const command = [findProgram('postgres', 'initdb'), ...flags, `--pwfile=${path}/password`, `${path}/new`];
-  const initdb = spawnTied(command, { cwd: '/', ...user }, sharedFd);
-  const log = new LogLines();
-  initdb.stdout?.resume();
-  if (initdb.stderr) log.follow(initdb.stderr);
   try {
-    const [code] = (await once(initdb, 'close', { signal: fleet.signal })) as [number | null];
-    if (code !== 0) throw new Error(`initdb failed: ${log.lastWords()}`);
-  } catch (error) {
-    signalGroup(initdb, 'SIGKILL');
-    throw error;
+    await runTied('initdb', command, { cwd: '/', ...user, signal: fleet.signal }, sharedFd);
   } finally {
     rmSync(passwordFile, { force: true });
   }
   renameSync(join(folder, 'new'), join(folder, 'data'));
 }
 
-async function answers(connectionString: string): Promise<boolean> {
-  const client = new pg.Client({ connectionString, ssl: false, connectionTimeoutMillis: 2000 });
-  await client.on('error', () => {}).connect();
-  await client.end();
-  return true;
-}
-
 export async function launchPostgres(fleet: Fleet, password: string): Promise<{ url: string }> {
   const server = findProgram('postgres', 'postgres');
   const port = await fleet.freePort();
   const folder = fleet.subfolder('postgres');
-  const access = await grantAccess(fleet, folder);
+  const access = grantAccess(fleet, folder);
   if (!existsSync(join(folder, 'data'))) await initialise(fleet, folder, access, password);
 
-  const url = `postgres://seckill:${encodeURIComponent(password)}@${LOOPBACK}:${port}/postgres`;
+  const url = postgresUrl(`${LOOPBACK}:${port}`, password);
   // With `mmap`, a killed server leaves nothing behind in /dev/shm.
   const settings = [`listen_addresses=${LOOPBACK}`, 'unix_socket_directories=', 'dynamic_shared_memory_type=mmap'];
   await fleet
@@ -82,7 +66,7 @@ export async function launchPostgres(fleet: Fleet, password: string): Promise<{ 
       stopSignal: 'SIGINT',
       // The pid in it may by now be another process's. The last server is known to have gone.
       beforeStart: () => rmSync(join(folder, 'data', 'postmaster.pid'), { force: true }),
-      isReady: () => answers(url),
+      isReady: () => postgresAnswers(url),
     })
     .start();
   return { url };

@@ -3,6 +3,7 @@ import { EventEmitter } from 'node:events';
 import { delimiter } from 'node:path';
 import type { ClusterProcess, Role } from '../cluster.js';
 import { LogLines } from '../log-lines.js';
+import { inheritedEnv } from '../replica-settings.js';
 import { until } from '../until.js';
 import { searchPath } from './programs.js';
 import { signalGroup, spawnTied } from './reaper.js';
@@ -140,10 +141,6 @@ export class NativeProcess extends EventEmitter<{ died: [how: string] }> impleme
 }
 
 export const urlOf = (of: ClusterProcess): Promise<string> => Promise.resolve((of as NativeProcess).url);
-
-/** A setting in the caller's shell is meant for some other cluster. */
-const inheritedEnv = (): NodeJS.ProcessEnv =>
-  Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('SECKILL_')));
 
 const isRunning = (child?: ChildProcess): child is ChildProcess =>
   child?.exitCode === null && child.signalCode === null;

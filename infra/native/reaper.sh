@@ -1,5 +1,5 @@
-# Cleans up after an owner that died without the chance to. Reads "add|drop group|folder VALUE" lines until the
-# owner's end of the pipe closes, which the kernel does even after kill -9.
+# Cleans up after an owner that died without the chance to. Reads "add|drop group|folder|project VALUE" lines
+# until the owner's end of the pipe closes, which the kernel does even after kill -9.
 trap '' HUP INT TERM
 set -f
 IFS='
@@ -19,6 +19,7 @@ for entry in $left; do
   case $entry in 'group '*) kill -s KILL -- "-${entry#group }" ;; esac
 done
 for entry in $left; do
+  case $entry in 'project '*) sh "$(dirname "$0")/../docker/remove-project.sh" "${entry#project }" ;; esac
   # A process that is still dying may add a file while its folder is being removed.
   case $entry in 'folder '*) rm -rf -- "${entry#folder }" || { sleep 1; rm -rf -- "${entry#folder }"; } ;; esac
 done

@@ -1,4 +1,4 @@
-/** Ties processes and temporary folders to the life of this process, whichever way it ends. */
+/** Ties processes, temporary folders and compose projects to the life of this process, whichever way it ends. */
 import { spawn, type ChildProcess, type SpawnOptions } from 'node:child_process';
 import { mkdtempSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
@@ -45,14 +45,20 @@ export function signalGroup({ pid }: ChildProcess, signal: NodeJS.Signals): void
   }
 }
 
+/** Has a thing removed when this process ends. Returns the way to call that off. */
+export function tie(kind: 'folder' | 'project', name: string): () => void {
+  reaper().write(`add ${kind} ${name}\n`);
+  return () => void reaper().write(`drop ${kind} ${name}\n`);
+}
+
 export function makeTempFolder(): { path: string; remove: () => Promise<void> } {
   const path = mkdtempSync(join(resolve(tmpdir()), 'seckill-'));
-  reaper().write(`add folder ${path}\n`);
+  const untie = tie('folder', path);
   return {
     path,
     async remove() {
       await rm(path, { recursive: true, force: true, maxRetries: 3 });
-      reaper().write(`drop folder ${path}\n`);
+      untie();
     },
   };
 }

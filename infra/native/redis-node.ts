@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
-import { ask } from '../redis/admin.js';
+import { redisAnswers } from '../probes.js';
 import { LOAD_MS, type RedisUrls } from '../redis/whole.js';
+import { redisUrl } from '../store-urls.js';
 import type { Fleet } from './fleet.js';
 import { LOOPBACK } from './ports.js';
 import type { NativeProcess, ProcessSpec } from './process.js';
@@ -26,7 +27,7 @@ export function addRedisNode(fleet: Fleet, spec: RedisNodeSpec): NativeProcess {
   const { port, password, script, hasJoined, env, ...rest } = spec;
   const [file, ...args] = script;
   findProgram('redis', 'redis-server');
-  const url = `redis://:${encodeURIComponent(password)}@${addressOf(port)}`;
+  const url = redisUrl(addressOf(port), password);
   return fleet.add({
     ...rest,
     url,
@@ -40,6 +41,6 @@ export function addRedisNode(fleet: Fleet, spec: RedisNodeSpec): NativeProcess {
       fleet.subfolder(spec.name);
       return spec.beforeStart?.(signal);
     },
-    isReady: async () => (await ask(url, 'PING')) === 'PONG' && ((await hasJoined?.()) ?? true),
+    isReady: async () => (await redisAnswers(url)) && ((await hasJoined?.()) ?? true),
   });
 }

@@ -1,7 +1,7 @@
 /** The processes that run this package's own code. */
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { isServing } from '../http-status.js';
+import { isServing } from '../probes.js';
 import { SINK_READY } from '../replica-settings.js';
 import type { Fleet } from './fleet.js';
 import { LOOPBACK } from './ports.js';

@@ -1,22 +1,15 @@
 import { writeFileSync } from 'node:fs';
-import { connect } from 'node:net';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
+import { zookeeperServes } from '../probes.js';
 import { startFleet, type Fleet, type Running } from './fleet.js';
 import { LOOPBACK } from './ports.js';
 import { findProgram } from './programs.js';
-
-/** ZooKeeper's own account of itself, which names its version and, once it serves, its mode. */
-export function zookeeperStatus(port: number): Promise<string> {
-  const socket = connect({ port, host: LOOPBACK, signal: AbortSignal.timeout(2000) });
-  socket.write('srvr');
-  return text(socket);
-}
 
 /** One ZooKeeper server. Its `url` is `host:port`. */
 export async function launchZooKeeper(fleet: Fleet): Promise<{ url: string }> {
   const script = findProgram('zookeeper', 'zkServer.sh', 'zkServer');
   const port = await fleet.freePort();
+  const url = `zookeeper://${LOOPBACK}:${port}`;
   const cwd = fleet.subfolder('zookeeper');
   const settings = {
     clientPortAddress: LOOPBACK,
@@ -40,12 +33,12 @@ export async function launchZooKeeper(fleet: Fleet): Promise<{ url: string }> {
     .add({
       name: 'zookeeper',
       role: 'zookeeper',
-      url: `zookeeper://${LOOPBACK}:${port}`,
+      url,
       command: [script, 'start-foreground', configuration],
       cwd,
       env: { JMXDISABLE: 'true', SERVER_JVMFLAGS: '-Xmx256m -XX:+UseSerialGC -XX:-UsePerfData' },
       graceMs: 2000,
-      isReady: async () => (await zookeeperStatus(port)).includes('Mode: standalone'),
+      isReady: () => zookeeperServes(url),
     })
     .start();
   return { url: `${LOOPBACK}:${port}` };
