@@ -2,7 +2,7 @@
  * Loaded before the CLI in a compose container. Completes the `SECKILL_*` settings with what a compose file cannot
  * know: the generated secrets, the URLs that hold them, and which replica this is.
  */
-import { lookup, Resolver } from 'node:dns/promises';
+import { lookup, resolvePtr, Resolver } from 'node:dns/promises';
 import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { loadSecrets, secretsPath } from '../secrets.js';
@@ -23,7 +23,8 @@ async function isRunning(profile: string): Promise<boolean> {
 /** Replicas share one definition. Only the container's name, such as `shop-replica-2`, holds a number. */
 async function replicaName(): Promise<string> {
   const { address } = await lookup(hostname(), 4);
-  const [name = ''] = await new Resolver().reverse(address).catch(() => []);
+  // `reverse` would answer from /etc/hosts, with the host name.
+  const [name = ''] = await resolvePtr(`${address.split('.').reverse().join('.')}.in-addr.arpa`).catch(() => []);
   return /[_-]replica[_-]\d+(?=\.|$)/.exec(name)?.[0].slice(1).replace('_', '-') ?? hostname();
 }
 

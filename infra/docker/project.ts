@@ -33,7 +33,7 @@ function overridesFor(options: ClusterOptions): string {
       restart: 'no',
       ...(service !== 'nginx' && { ports: [`${LOOPBACK}::${PORTS[roleOfService(service)]}`] }),
       // Health checks would take CPU from the measurement. These two are waited for by other services.
-      ...(!['data-1', 'postgres'].includes(service) && { healthcheck: { disable: true } }),
+      ...(!['data-1', 'postgres'].includes(service) && { healthcheck: { interval: '24h' } }),
     };
   }
   // Under /app, a strategy file can import `seckill/strategy`.

@@ -7,11 +7,9 @@ export const skip = await connectEngine().then(
   (error) => error.message,
 );
 
-/** Why these images cannot be had, or false. */
+/** The same for a test that needs large images, which are left to the user to fetch. */
 export async function skipWithout(...images) {
-  const succeeds = async (...args) => !(await execa('docker', args, { reject: false })).failed;
-  for (const image of skip ? [] : images) {
-    if (!(await succeeds('image', 'inspect', image)) && !(await succeeds('pull', image))) return `cannot pull ${image}`;
-  }
-  return skip;
+  if (skip) return skip;
+  const { failed } = await execa('docker', ['image', 'inspect', ...images], { reject: false });
+  return failed && `docker pull ${images.join(' and ')} first`;
 }
