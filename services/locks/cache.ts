@@ -1,3 +1,4 @@
+import { performance } from 'node:perf_hooks';
 import { Lease, safeUntilMs } from './lease.js';
 import { LockStore } from './lock-store.js';
 import { Script } from './script.js';
@@ -39,7 +40,7 @@ export class Cache {
     const giveUpLoading = () => this.#session.cleanUp(() => finish.run(redis, keys, [ticket]), watchdogMs);
     const ask = async (): Promise<{ text: string | Promise<string> } | Refusal> => {
       const untilMs = safeUntilMs(performance.now(), watchdogMs);
-      const reply = await read.run(redis, keys, [ticket, watchdogMs]).catch((error: unknown) => {
+      const reply = await read.run(redis, keys, [ticket, String(watchdogMs)]).catch((error: unknown) => {
         // Not while the caller goes on asking: this could take away what its next request is given.
         if (!hasAnswer) giveUpLoading();
         throw error;
@@ -77,7 +78,14 @@ export class Cache {
   ): Promise<string> {
     const session = this.#session;
     const keys = this.#keysOf(name);
-    const lease = new Lease(session, new LockStore(session, name, keys[0]), { ticket, untilMs, permits: 0, fence: 0 });
+    const lease = new Lease(session, new LockStore(session, name, keys[0]), {
+      ticket,
+      untilMs,
+      permits: 0,
+      fence: 0,
+      spareFences: 0,
+      wasIdle: true,
+    });
     lease.enter({ watched: true });
     const giveUp = () => session.cleanUp(() => finish.run(session.redis, keys, [ticket]), session.watchdogMs);
 
@@ -85,7 +93,7 @@ export class Cache {
       try {
         const text = encode(await load());
         // The value is good even if Redis cannot keep it.
-        await finish.run(session.redis, keys, [ticket, text, ttlMs]).catch(giveUp);
+        await finish.run(session.redis, keys, [ticket, text, String(ttlMs)]).catch(giveUp);
         return text;
       } catch (error) {
         giveUp();

@@ -1,27 +1,38 @@
 import { LockLostError } from './errors.js';
 import type { Lease, Tenant } from './lease.js';
+import type { Session } from './session.js';
 import type { LockHandle } from './types.js';
 import { check, leaseLength } from './validate.js';
 
 /** One acquisition. Re-entry makes another handle on the same lease. */
 export class Handle implements LockHandle, Tenant {
   readonly fence: number;
+  readonly watched: boolean;
+  readonly #session: Session;
   readonly #lease: Lease;
   readonly #leaseMs: number;
+  #owner: string | undefined;
   #released = false;
   #loss: LockLostError | undefined;
   #controller: AbortController | undefined;
 
-  constructor(
-    lease: Lease,
-    readonly owner: string,
-    leaseMs: number,
-    readonly watched: boolean,
-  ) {
+  constructor(session: Session, lease: Lease, owner: string | undefined, leaseMs: number | undefined) {
     this.fence = lease.fence;
+    this.watched = leaseMs === undefined;
+    this.#session = session;
     this.#lease = lease;
-    this.#leaseMs = leaseMs;
+    this.#leaseMs = leaseMs ?? session.watchdogMs;
+    this.#owner = owner;
     lease.enter(this);
+  }
+
+  /** Made on first use: until it has been read, nobody can re-enter with it. */
+  get owner(): string {
+    if (this.#owner === undefined) {
+      this.#owner = this.#session.newId();
+      if (!this.#released) this.#lease.ownBy(this.#owner);
+    }
+    return this.#owner;
   }
 
   /** Made on first use: an AbortSignal costs more than a hand-off. */

@@ -25,7 +25,7 @@ export class CountDownLatch implements Latch {
 
   async set(count: number): Promise<boolean> {
     check('count', count, wholeNumber(0));
-    return (await this.#session.runOnce(set, [this.#key], [this.#session.newId(), count])) === 'set';
+    return (await this.#session.runOnce(set, [this.#key], [this.#session.newId(), String(count)])) === 'set';
   }
 
   countDown(): Promise<number> {
@@ -59,6 +59,6 @@ export class CountDownLatch implements Latch {
   }
 
   async #lowerBy(amount: number): Promise<number> {
-    return Number(await this.#session.runOnce(countDown, [this.#key], [this.#session.newId(), amount]));
+    return Number(await this.#session.runOnce(countDown, [this.#key], [this.#session.newId(), String(amount)]));
   }
 }

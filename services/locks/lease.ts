@@ -1,6 +1,8 @@
+import { performance } from 'node:perf_hooks';
+import type { Bagged } from './bag.js';
 import { LockLostError } from './errors.js';
 import type { Line } from './line.js';
-import type { LockStore } from './lock-store.js';
+import type { Granted, LockStore, Side } from './lock-store.js';
 import type { Session } from './session.js';
 
 const MAX_RENEW_RETRY_MS = 1000;
@@ -11,11 +13,12 @@ const MAX_RENEW_RETRY_MS = 1000;
  */
 export const safeUntilMs = (askedAtMs: number, leaseMs: number): number => askedAtMs + leaseMs * 0.99 - 2;
 
-export interface Grant {
+export interface Grant extends Granted {
   ticket: string;
   permits: number;
-  fence: number;
   untilMs: number;
+  /** Whether it came by `acquireIdle`. */
+  wasIdle: boolean;
 }
 
 /** One who relies on a lease: a handle, or the loader of a cached value. */
@@ -26,17 +29,21 @@ export interface Tenant {
 }
 
 /** A grant while it lasts. Renewal and loss happen here, for every kind of lock. */
-export class Lease {
+export class Lease implements Bagged {
+  bagIndex = -1;
   readonly ticket: string;
   readonly permits: number;
   readonly tenants = new Set<Tenant>();
   fence: number;
-  /** Its entry in `session.owned`. */
-  #ownerKey: string | undefined;
+  /** How many hand-offs its reserved fences still allow. */
+  spareFences: number;
   /** The line of local waiters that it may be handed to. */
   line: Line | undefined;
 
   readonly #session: Session;
+  readonly #wasIdle: boolean;
+  /** Its entry in `session.owned`. */
+  #ownerKey: string | undefined;
   #untilMs: number;
   #loss: LockLostError | undefined;
   #ended = false;
@@ -49,14 +56,20 @@ export class Lease {
   constructor(
     session: Session,
     readonly store: LockStore,
-    { ticket, permits, fence, untilMs }: Grant,
+    { ticket, permits, fence, spareFences, wasIdle, untilMs }: Grant,
   ) {
     this.#session = session;
     this.ticket = ticket;
     this.permits = permits;
     this.fence = fence;
+    this.spareFences = spareFences;
+    this.#wasIdle = wasIdle;
     this.#untilMs = untilMs;
     session.leases.add(this);
+  }
+
+  get side(): Side {
+    return this.permits === 0 ? 'exclusive' : 'shared';
   }
 
   get leftMs(): number {
@@ -73,11 +86,11 @@ export class Lease {
     return !this.loss && !this.#ended && this.fence === fence;
   }
 
-  /** Lets the owner that `ownerKey` stands for find this lease and re-enter it. */
-  ownBy(ownerKey: string): void {
+  /** Lets `owner` find this lease and re-enter it. */
+  ownBy(owner: string): void {
     if (this.#ended) return;
-    this.#ownerKey = ownerKey;
-    this.#session.owned.set(ownerKey, this);
+    this.#ownerKey = this.store.ownerKey(this.side, owner);
+    this.#session.owned.set(this.#ownerKey, this);
   }
 
   enter(tenant: Tenant): void {
@@ -98,13 +111,14 @@ export class Lease {
     this.#disown();
     if (this.line?.handOff(this)) return;
 
-    const released = this.store.release(this.ticket);
+    const released = this.#wasIdle ? this.store.releaseIdle(this.ticket) : this.store.release(this.ticket);
     this.end();
-    const held = await released.catch((error: unknown) => {
+    try {
+      if (await released) return;
+    } catch (error) {
       this.#cleanUp();
       throw error;
-    });
-    if (held) return;
+    }
     this.#loss = new LockLostError(this.store.name, 'Redis no longer had it at its release');
     tenant.onLost?.(this.#loss);
     throw this.#loss;
@@ -160,7 +174,7 @@ export class Lease {
     if (this.#ended || dueAtMs >= this.#dueAtMs) return;
     clearTimeout(this.#timer);
     this.#dueAtMs = dueAtMs;
-    this.#timer = setTimeout(() => this.#tick(), Math.max(1, Math.floor(dueAtMs - performance.now())));
+    this.#timer = setTimeout(() => this.#tick(), Math.max(1, Math.floor(dueAtMs - performance.now()))).unref();
   }
 
   #tick(): void {

@@ -1,8 +1,9 @@
+import { performance } from 'node:perf_hooks';
 import type { Lease } from './lease.js';
 import type { Wait } from './wait.js';
 
 /** How often one grant may pass between local callers before other processes get their turn. */
-export const MAX_HAND_OFFS = 16;
+const MAX_HAND_OFFS = 64;
 /** And for how long. Beside holds that outlast this, the round trips saved are not worth another process's wait. */
 const HAND_OFF_WINDOW_MS = 50;
 
@@ -25,7 +26,6 @@ export class Line {
   readonly #onEmpty: () => void;
   /** The grant at the front, while it may be handed off. */
   #lease: Lease | undefined;
-  #handOffs = 0;
   #windowEndMs = 0;
   #windowTimer: NodeJS.Timeout | undefined;
 
@@ -33,6 +33,11 @@ export class Line {
   constructor(watchdogMs: number, onEmpty: () => void) {
     this.#watchdogMs = watchdogMs;
     this.#onEmpty = onEmpty;
+  }
+
+  /** How many fences the caller at the front should reserve for those behind it. */
+  get spareFencesWanted(): number {
+    return this.#followers.size > 0 ? MAX_HAND_OFFS : 0;
   }
 
   /** Resolves to an inherited lease, or to nothing when the caller has reached the front. */
@@ -50,24 +55,23 @@ export class Line {
   }
 
   /** The caller at the front has its grant. */
-  onGranted(lease: Lease, watched: boolean): void {
+  onGranted(lease: Lease): void {
     lease.line = this;
     this.#lease = lease;
-    this.#handOffs = watched ? 0 : MAX_HAND_OFFS;
     this.#windowEndMs = performance.now() + HAND_OFF_WINDOW_MS;
     this.#timeWindow();
   }
 
   /** Passes a lease that its holder is done with to the next caller, under the next reserved fence. */
   handOff(lease: Lease): boolean {
-    if (lease !== this.#lease || this.#followers.size === 0 || this.#handOffs === MAX_HAND_OFFS) return false;
+    if (lease !== this.#lease || this.#followers.size === 0 || lease.spareFences === 0) return false;
     if (performance.now() > this.#windowEndMs || lease.leftMs < this.#watchdogMs / 2) return false;
     const next = this.#shift();
     if (!next?.watched) {
       this.#moveUp(next);
       return false;
     }
-    this.#handOffs++;
+    lease.spareFences--;
     lease.fence++;
     next.resume(lease);
     return true;

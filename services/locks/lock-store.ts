@@ -3,7 +3,9 @@ import { Script } from './script.js';
 import type { Session } from './session.js';
 import { Refusal } from './waiting-rooms.js';
 
-const acquire = new Script<number | string | ['refused', number]>('state', 'acquire');
+const acquire = new Script<['granted', number, number] | ['refused', number]>('state', 'fence', 'acquire');
+const acquireIdle = new Script<number | string | null>('fence', 'acquire-idle');
+const releaseIdle = new Script<0 | 1>('release-idle');
 const renew = new Script<'renewed' | 'lost'>('state', 'renew');
 const release = new Script<'released' | 'lost'>('state', 'receipt', 'release');
 const forceUnlock = new Script<'released' | 'free'>('state', 'receipt', 'force-unlock');
@@ -19,9 +21,15 @@ export interface Request {
   leaseMs: number;
   /** How long a refused ticket keeps its place in the queue; 0 takes none. */
   placeMs: number;
-  fences: number;
+  /** How many fences to reserve for hand-offs. */
+  spareFences: number;
   /** The ticket of a write lock that the same owner holds. */
   writer?: string | undefined;
+}
+
+export interface Granted {
+  fence: number;
+  spareFences: number;
 }
 
 /** One name's state in Redis, as lua/state.lua describes it. Only this class knows those scripts' arguments. */
@@ -29,6 +37,8 @@ export class LockStore {
   readonly #session: Session;
   readonly #keys: readonly string[];
   readonly #lastFence: string;
+  readonly #queue: string;
+  readonly #idleKeys: readonly string[];
 
   constructor(
     session: Session,
@@ -36,8 +46,16 @@ export class LockStore {
     readonly key: string,
   ) {
     this.#session = session;
-    this.#keys = [key, `${key}:shares`, `${key}:taken`, `${key}:queue`, `${key}:deadlines`];
+    const shares = `${key}:shares`;
+    this.#queue = `${key}:queue`;
     this.#lastFence = `${key}:fence`;
+    this.#keys = [key, shares, `${key}:taken`, this.#queue, `${key}:deadlines`];
+    this.#idleKeys = [key, shares, this.#queue, this.#lastFence];
+  }
+
+  /** Where `session.owned` has what `owner` holds of this lock. */
+  ownerKey(side: Side, owner: string): string {
+    return `${side} ${owner.length} ${owner} ${this.key}`;
   }
 
   /** `permits` of 0 asks for the lock alone. */
@@ -45,17 +63,22 @@ export class LockStore {
     return `${fair ? 'fair' : 'unfair'}:${permits}:${capacity}:${this.#session.newId()}`;
   }
 
-  /** Resolves to the first of the reserved fences. */
-  async acquire({ ticket, leaseMs, placeMs, fences, writer }: Request): Promise<number | Refusal> {
-    const args = writer ? [ticket, leaseMs, placeMs, fences, writer] : [ticket, leaseMs, placeMs, fences];
+  async acquire({ ticket, leaseMs, placeMs, spareFences, writer }: Request): Promise<Granted | Refusal> {
+    const args = [ticket, leaseMs, placeMs, spareFences, writer ?? ''].map(String);
     const reply = await acquire.run(this.#session.redis, [...this.#keys, this.#lastFence], args);
-    return Array.isArray(reply) ? new Refusal(Number(reply[1])) : Number(reply);
+    if (reply[0] === 'refused') return new Refusal(Number(reply[1]));
+    return { fence: Number(reply[1]), spareFences: Number(reply[2]) };
+  }
+
+  /** Resolves to the fence, or to `null` if anyone holds or waits. */
+  acquireIdle(ticket: string, leaseMs: number): Promise<number | string | null> {
+    return acquireIdle.run(this.#session.redis, this.#idleKeys, [ticket, String(leaseMs)]);
   }
 
   /** Resolves to whether the ticket still holds. */
   async renew(ticket: string, leaseMs: number): Promise<boolean> {
     const { redis, waitReplicas } = this.#session;
-    const args = [ticket, leaseMs];
+    const args = [ticket, String(leaseMs)];
     if (waitReplicas === 0) return (await renew.run(redis, this.#keys, args)) === 'renewed';
 
     const wanted = { replicas: waitReplicas, timeoutMs: Math.min(REPLICATION_MS, leaseMs) };
@@ -70,6 +93,11 @@ export class LockStore {
   /** Gives up a grant or a place, and resolves to whether the ticket still held. */
   async release(ticket: string): Promise<boolean> {
     return (await this.#session.runOnce(release, this.#keys, [ticket])) === 'released';
+  }
+
+  /** The same, for a grant of `acquireIdle`. */
+  releaseIdle(ticket: string): Promise<boolean> {
+    return this.#session.runOnce(releaseIdle, [this.key, this.#queue], [ticket]).then((held) => Number(held) === 1);
   }
 
   async forceUnlock(side: Side): Promise<boolean> {

@@ -1,9 +1,9 @@
 import { BaseLock } from './base-lock.js';
-import { contend } from './contend.js';
+import { contend, takeIfIdle } from './contend.js';
 import { LockUpgradeError } from './errors.js';
 import { Handle } from './handle.js';
 import { Lease } from './lease.js';
-import { Line, MAX_HAND_OFFS } from './line.js';
+import { Line } from './line.js';
 import { LockStore, type Side } from './lock-store.js';
 import type { Session } from './session.js';
 import type { SemaphoreOptions } from './types.js';
@@ -26,6 +26,8 @@ export class NamedLock extends BaseLock<Handle, SemaphoreOptions> {
   readonly #session: Session;
   readonly #kind: Kind;
   readonly #side: Side;
+  /** Only a lock that promises no order may take short cuts. */
+  readonly #isPlain: boolean;
 
   constructor(
     session: Session,
@@ -38,6 +40,7 @@ export class NamedLock extends BaseLock<Handle, SemaphoreOptions> {
     this.#session = session;
     this.#kind = kind;
     this.#side = kind.capacity === 0 ? 'exclusive' : 'shared';
+    this.#isPlain = kind.capacity === 0 && !kind.fair;
   }
 
   async acquire(options: SemaphoreOptions = {}): Promise<Handle> {
@@ -45,7 +48,8 @@ export class NamedLock extends BaseLock<Handle, SemaphoreOptions> {
     const wait = this.#session.startWait(this.name, options);
     try {
       if (options.owner !== undefined) return await this.#acquireAs(options.owner, options, wait);
-      return this.#handle(await this.#obtain(options, wait), this.#session.newId(), options);
+      const idle = this.#mayBeIdle() && (await takeIfIdle(this.#session, this.store, this.#leaseMs(options), wait));
+      return this.#handle(idle || (await this.#obtain(options, wait)), options);
     } finally {
       wait.finish();
     }
@@ -57,9 +61,8 @@ export class NamedLock extends BaseLock<Handle, SemaphoreOptions> {
 
   async forceUnlock(): Promise<boolean> {
     const forced = this.store.forceUnlock(this.#side);
-    for (const lease of this.#session.leases) {
-      const side = lease.permits === 0 ? 'exclusive' : 'shared';
-      if (lease.store.key === this.store.key && side === this.#side) lease.lose('forceUnlock() was called');
+    for (const lease of this.#session.leases.toArray()) {
+      if (lease.store.key === this.store.key && lease.side === this.#side) lease.lose('forceUnlock() was called');
     }
     return forced;
   }
@@ -67,33 +70,33 @@ export class NamedLock extends BaseLock<Handle, SemaphoreOptions> {
   /** For an owner that may hold this lock already, or be asking for it in another call. */
   async #acquireAs(owner: string, options: SemaphoreOptions, wait: Wait): Promise<Handle> {
     const { owned } = this.#session;
-    const ownerKey = this.#ownerKey(this.#side, owner);
+    const ownerKey = this.store.ownerKey(this.#side, owner);
     for (let earlier = owned.get(ownerKey); earlier; earlier = owned.get(ownerKey)) {
       if (earlier instanceof Lease) {
-        if (!earlier.loss) return this.#reenter(earlier, owner, options, wait);
+        if (!earlier.loss) return this.#reenter(earlier, options, wait);
       } else {
         if (wait.asksOnce) throw wait.timeout();
         await wait.step((resolve) => earlier.then(resolve, resolve));
       }
     }
 
-    const other = owned.get(this.#ownerKey(this.#side === 'shared' ? 'exclusive' : 'shared', owner));
+    const other = owned.get(this.store.ownerKey(this.#side === 'shared' ? 'exclusive' : 'shared', owner));
     const otherSide = other instanceof Lease && !other.loss ? other : undefined;
     if (otherSide && this.#side === 'exclusive') {
       throw new LockUpgradeError(this.name, 'the read lock', 'the write lock');
     }
     const asking: Promise<Handle> = this.#obtain(options, wait, otherSide)
-      .then((lease) => this.#handle(lease, owner, options))
+      .then((lease) => this.#handle(lease, options))
       .finally(() => owned.get(ownerKey) === asking && owned.delete(ownerKey));
     owned.set(ownerKey, asking);
     return asking;
   }
 
-  async #reenter(lease: Lease, owner: string, options: SemaphoreOptions, wait: Wait): Promise<Handle> {
+  async #reenter(lease: Lease, options: SemaphoreOptions, wait: Wait): Promise<Handle> {
     if (this.#permits(options) > lease.permits) {
       throw new LockUpgradeError(this.name, `${lease.permits} of the permits`, String(options.permits));
     }
-    const handle = this.#handle(lease, owner, options);
+    const handle = this.#handle(lease, options);
     try {
       await wait.during(handle.extend);
       return handle;
@@ -103,10 +106,14 @@ export class NamedLock extends BaseLock<Handle, SemaphoreOptions> {
     }
   }
 
+  #mayBeIdle(): boolean {
+    const { lines, rooms, waitReplicas } = this.#session;
+    return this.#isPlain && waitReplicas === 0 && !lines.has(this.store.key) && !rooms.isInUse(this.store.key);
+  }
+
   #obtain(options: SemaphoreOptions, wait: Wait, writeLease?: Lease): Promise<Lease> {
-    const inLine = this.#side === 'exclusive' && !this.#kind.fair && !wait.asksOnce;
-    if (inLine) return this.#obtainInLine(options, wait);
-    const granted = this.#contend(options, wait, 1, writeLease?.ticket);
+    if (this.#isPlain && !wait.asksOnce) return this.#obtainInLine(options, wait);
+    const granted = this.#contend(options, wait, 0, writeLease?.ticket);
     if (!writeLease) return granted;
     // A writer that reads is re-entering, so it keeps its fence, unless its write lock ended in the meantime.
     const { fence } = writeLease;
@@ -125,8 +132,8 @@ export class NamedLock extends BaseLock<Handle, SemaphoreOptions> {
       lines.set(key, (line = new Line(watchdogMs, () => lines.delete(key))));
     }
     try {
-      const lease = await this.#contend(options, wait, 1 + MAX_HAND_OFFS);
-      line.onGranted(lease, watched);
+      const lease = await this.#contend(options, wait, watched ? line.spareFencesWanted : 0);
+      line.onGranted(lease);
       return lease;
     } catch (error) {
       line.advance();
@@ -134,23 +141,23 @@ export class NamedLock extends BaseLock<Handle, SemaphoreOptions> {
     }
   }
 
-  #contend(options: SemaphoreOptions, wait: Wait, fences: number, writer?: string): Promise<Lease> {
+  #contend(options: SemaphoreOptions, wait: Wait, spareFences: number, writer?: string): Promise<Lease> {
     const permits = this.#permits(options);
     const ticket = this.store.newTicket(this.#kind.fair, permits, this.#kind.capacity);
-    const leaseMs = options.leaseMs ?? this.#session.watchdogMs;
-    return contend(this.#session, this.store, { ticket, permits, leaseMs, fences, writer }, wait);
+    const leaseMs = this.#leaseMs(options);
+    return contend(this.#session, this.store, { ticket, permits, leaseMs, spareFences, writer }, wait);
   }
 
-  #handle(lease: Lease, owner: string, { leaseMs }: SemaphoreOptions): Handle {
-    lease.ownBy(this.#ownerKey(this.#side, owner));
-    return new Handle(lease, owner, leaseMs ?? this.#session.watchdogMs, leaseMs === undefined);
+  #handle(lease: Lease, { owner, leaseMs }: SemaphoreOptions): Handle {
+    if (owner !== undefined) lease.ownBy(owner);
+    return new Handle(this.#session, lease, owner, leaseMs);
+  }
+
+  #leaseMs({ leaseMs }: SemaphoreOptions): number {
+    return leaseMs ?? this.#session.watchdogMs;
   }
 
   #permits({ permits = 1 }: SemaphoreOptions): number {
     return this.#side === 'exclusive' ? 0 : permits;
-  }
-
-  #ownerKey(side: Side, owner: string): string {
-    return `${side} ${owner.length} ${owner} ${this.store.key}`;
   }
 }

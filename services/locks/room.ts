@@ -1,3 +1,4 @@
+import { performance } from 'node:perf_hooks';
 import type { Wait } from './wait.js';
 
 /** The waiters of this process on one channel, by ticket, oldest first. */

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import type { Argument, RedisClient } from './redis-client.js';
+import { evalSha, type RedisClient } from './redis-client.js';
 
 /** A Lua script, made of the named files in order. It adds no command to the user's client. */
 export class Script<Reply> {
@@ -12,8 +12,8 @@ export class Script<Reply> {
     this.#sha = createHash('sha1').update(this.#source).digest('hex');
   }
 
-  run(redis: RedisClient, keys: readonly string[], args: Argument[]): Promise<Reply> {
-    return redis.evalsha(this.#sha, keys.length, ...keys, ...args).catch((error: Error) => {
+  run(redis: RedisClient, keys: readonly string[], args: string[]): Promise<Reply> {
+    return evalSha(redis, this.#sha, keys, args).catch((error: Error) => {
       if (!error.message.startsWith('NOSCRIPT')) throw error;
       return redis.eval(this.#source, keys.length, ...keys, ...args);
     }) as Promise<Reply>;
@@ -23,7 +23,7 @@ export class Script<Reply> {
   async runAndWait(
     redis: RedisClient,
     keys: readonly string[],
-    args: Argument[],
+    args: string[],
     { replicas, timeoutMs }: { replicas: number; timeoutMs: number },
   ): Promise<{ reply: Reply; replicas: number }> {
     const results = await redis

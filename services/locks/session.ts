@@ -1,9 +1,11 @@
 import { randomBytes } from 'node:crypto';
+import { performance } from 'node:perf_hooks';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Bag } from './bag.js';
 import { LocksClosedError } from './errors.js';
 import type { Lease } from './lease.js';
 import type { Line } from './line.js';
-import { isOutage, type Argument, type RedisClient } from './redis-client.js';
+import { isOutage, type RedisClient } from './redis-client.js';
 import type { Script } from './script.js';
 import type { LocksOptions, WaitOptions } from './types.js';
 import { Wait } from './wait.js';
@@ -18,7 +20,7 @@ export class Session {
   readonly waitReplicas: number;
   readonly rooms: WaitingRooms;
   /** Every lease that is held. */
-  readonly leases = new Set<Lease>();
+  readonly leases = new Bag<Lease>();
   /** For re-entry: what each owner holds, or is still asking for, by side of a lock and owner. */
   readonly owned = new Map<string, Lease | Promise<unknown>>();
   /** The callers of `lock(name)` in this process, by key. */
@@ -26,7 +28,7 @@ export class Session {
 
   readonly #prefix: string;
   readonly #id = randomBytes(12).toString('base64url');
-  readonly #waits = new Set<Wait>();
+  readonly #waits = new Bag<Wait>();
   readonly #cleanUps = new Set<Promise<unknown>>();
   readonly #freeReceipts: string[] = [];
   #count = 0;
@@ -64,7 +66,7 @@ export class Session {
    * Runs a script that includes receipt.lua. A receipt is used again once its call is answered, and so cannot be
    * resent: Redis keeps as many as there were calls at once, not one for each call.
    */
-  async runOnce<Reply>(script: Script<Reply>, keys: readonly string[], args: Argument[]): Promise<Reply> {
+  async runOnce<Reply>(script: Script<Reply>, keys: readonly string[], args: string[]): Promise<Reply> {
     const receipt = this.#freeReceipts.pop() ?? `:receipt:${this.newId()}`;
     const reply = await script.run(this.redis, [...keys, keys[0] + receipt], args);
     this.#freeReceipts.push(receipt);
@@ -89,9 +91,9 @@ export class Session {
   close(): Promise<void> {
     if (this.#closing) return this.#closing;
     this.#closing = this.#drain();
-    for (const wait of this.#waits) wait.interrupt(new LocksClosedError());
+    for (const wait of this.#waits.toArray()) wait.interrupt(new LocksClosedError());
     // Not released: their holders may still be at work.
-    for (const lease of this.leases) lease.lose('close() was called while it was held');
+    for (const lease of this.leases.toArray()) lease.lose('close() was called while it was held');
     return this.#closing;
   }
 

@@ -32,7 +32,8 @@ const anObject: Rule = ['an object', (value) => typeof value === 'object' && val
 /** Refuses unknown options too: a misspelt `waitMs` would otherwise wait for ever. */
 export function checkOptions(options: object, rules: Record<string, Rule>): void {
   check('options', options, anObject);
-  for (const [name, value] of Object.entries(options)) {
+  for (const name in options) {
+    const value = (options as Record<string, unknown>)[name];
     if (value === undefined) continue;
     const rule = Object.hasOwn(rules, name) && rules[name];
     if (!rule) throw new TypeError(`unknown option ${name}: the options are ${Object.keys(rules).join(', ')}`);

@@ -1,3 +1,4 @@
+import type { Bag, Bagged } from './bag.js';
 import { LockTimeoutError } from './errors.js';
 import type { WaitOptions } from './types.js';
 
@@ -14,7 +15,8 @@ function waitsOf(signal: AbortSignal): Set<Wait> {
 }
 
 /** One caller's patience. Its time-out, its signal or `close()` interrupts whichever step it is in. */
-export class Wait {
+export class Wait implements Bagged {
+  bagIndex = -1;
   /** With `waitMs: 0` the caller asks once, and waits for that answer only. */
   readonly asksOnce: boolean;
   interrupted = false;
@@ -24,7 +26,7 @@ export class Wait {
   readonly #subject: string;
   readonly #waitMs: number;
   readonly #signal: AbortSignal | undefined;
-  readonly #open: Set<Wait>;
+  readonly #open: Bag<Wait>;
   readonly #timer: NodeJS.Timeout | undefined;
   #reason!: Error;
   #rejectStep: ((reason: Error) => void) | undefined;
@@ -32,13 +34,14 @@ export class Wait {
   #endSleep: (() => void) | undefined;
   #sleepTimer: NodeJS.Timeout | undefined;
 
-  constructor(subject: string, { waitMs = Infinity, signal }: WaitOptions, open: Set<Wait>) {
+  constructor(subject: string, { waitMs = Infinity, signal }: WaitOptions, open: Bag<Wait>) {
     signal?.throwIfAborted();
     this.asksOnce = waitMs === 0;
     this.#subject = subject;
     this.#waitMs = waitMs;
     this.#signal = signal;
-    this.#open = open.add(this);
+    this.#open = open;
+    open.add(this);
     if (signal) waitsOf(signal).add(this);
     if (waitMs > 0 && waitMs < Infinity) this.#timer = setTimeout(() => this.interrupt(this.timeout()), waitMs);
   }

@@ -42,7 +42,7 @@ export class WaitingRooms {
 
   /** Asks until the answer is not a refusal, and sleeps in between. */
   async waitFor<T>(wait: Wait, { key, ticket, renewMs = Infinity, ask }: Attempt<T>): Promise<T> {
-    const channel = (this.#redis.options.keyPrefix ?? '') + key;
+    const channel = this.#channelOf(key);
     // Entering before asking catches a message that overtakes the reply.
     let room = this.#rooms.get(channel)?.enter(ticket, wait);
     try {
@@ -61,6 +61,11 @@ export class WaitingRooms {
     }
   }
 
+  /** Whether anyone has had to wait on `key` lately. */
+  isInUse(key: string): boolean {
+    return this.#rooms.size > 0 && this.#rooms.has(this.#channelOf(key));
+  }
+
   /** Drops the rooms that are empty, and the connection with the last of them. */
   dropEmpty({ keepUsed } = { keepUsed: false }): void {
     for (const [channel, room] of this.#rooms) {
@@ -71,6 +76,11 @@ export class WaitingRooms {
       room.used = false;
     }
     if (this.#rooms.size === 0) this.#disconnect();
+  }
+
+  /** ioredis prefixes the keys of a script, but not the channel of a subscription. */
+  #channelOf(key: string): string {
+    return (this.#redis.options.keyPrefix ?? '') + key;
   }
 
   async #askAgain<T>(wait: Wait, ask: () => Promise<T | Refusal>): Promise<T | Refusal> {

@@ -1,26 +1,10 @@
 -- Grants a ticket, or gives it a place in the queue, or renews that place. Running it twice grants once.
 -- KEYS: those of state.lua, lastFence.
--- ARGV: ticket, leaseMs, placeMs (0: do not queue), fences to reserve, [the ticket of the caller's own write lock].
--- Replies the first reserved fence, or {'refused', ms until a lease or a place lapses}.
+-- ARGV: ticket, leaseMs, placeMs (0: do not queue), spare fences wanted, the ticket of the caller's own write lock or ''.
+-- Replies {'granted', fence, spare fences} or {'refused', ms until a lease or a place lapses}.
 local lastFence = KEYS[6]
-local ticket, leaseMs, placeMs, fences, writer = ARGV[1], ARGV[2], tonumber(ARGV[3]), ARGV[4], ARGV[5]
-
-local CLOCK_STEP_MS = 60000 -- how far Redis's clock may step back without a fence going back too
-
--- A fence is the time in microseconds, so it outgrows its predecessors even when `lastFence` is gone.
-local function reserveFences()
-  local time = redis.call('TIME')
-  local first = math.max(time[1] * 1000000 + time[2], (redis.call('GET', lastFence) or 0) + 1)
-  local last, keepUntilMs = first + fences - 1, first / 1000 + CLOCK_STEP_MS
-  redis.call('SET', lastFence, string.format('%d', last), 'PXAT', string.format('%d', keepUntilMs))
-  return first
-end
-
+local ticket, leaseMs, placeMs, spare, writer = ARGV[1], ARGV[2], tonumber(ARGV[3]), tonumber(ARGV[4]), ARGV[5]
 local permits, _, fair = parse(ticket)
-if permits == 0 and redis.call('EXISTS', holder, shares, queue) == 0 then
-  redis.call('SET', holder, ticket, 'PX', leaseMs)
-  return reserveFences()
-end
 
 local now = nowMs()
 dropLapsed(now)
@@ -34,7 +18,7 @@ local function grant()
   end
   dropPlace(ticket)
   callNext()
-  return reserveFences()
+  return { 'granted', reserveFences(lastFence, spare) }
 end
 
 local current = redis.call('GET', holder)

@@ -1,0 +1,70 @@
+import { startRedis } from '../../../infra/native/redis.js';
+import { ask } from '../../../infra/redis/admin.js';
+import { median, type BenchRow } from '../row.js';
+import type { Library } from './contenders.js';
+import { FIGURES, SCENARIOS, type Scenario } from './scenarios.js';
+import { Workers, type Figures } from './workers.js';
+
+const PEERS: Library[] = ['redlock', 'redis-semaphore'];
+const WARM_UP_MS = 600;
+
+interface Entrant {
+  label: string;
+  library: Library;
+  retryMs: number;
+  runs: Figures[];
+}
+
+/** The toolkit's `lock` beside its peers. Each figure is a median, set against the best median of any peer. */
+export async function benchLocks(scenarios: Scenario[] = SCENARIOS): Promise<BenchRow[]> {
+  const redis = await startRedis();
+  const workers = new Workers(redis.url);
+  try {
+    // As on a lock node. With a disk write in every command, the disk would be what is measured.
+    await ask(redis.url, 'CONFIG', 'SET', 'appendonly', 'no');
+    const rows: BenchRow[] = [];
+    for (const scenario of scenarios) rows.push(...compare(scenario, await race(scenario, workers)));
+    return rows;
+  } finally {
+    workers.stop();
+    await redis.stop();
+  }
+}
+
+/** Entrants take turns, each round starting with another, so that a slow spell of the machine favours none. */
+async function race(scenario: Scenario, workers: Workers): Promise<Entrant[]> {
+  const { processes, waiters, command, retriesMs, rounds, durationMs } = scenario;
+  const entrants: Entrant[] = [{ label: 'seckill', library: 'seckill', retryMs: 0, runs: [] }];
+  for (const library of PEERS) {
+    for (const retryMs of retriesMs) {
+      entrants.push({ label: waiters > 1 ? `${library}, ${retryMs} ms retries` : library, library, retryMs, runs: [] });
+    }
+  }
+  const job = { name: 'bench', waiters, command, durationMs };
+
+  for (const library of ['seckill' as const, ...PEERS]) {
+    await workers.measure(processes, { ...job, library, retryMs: 1, durationMs: WARM_UP_MS });
+  }
+  for (let round = 0; round < rounds; round++) {
+    for (let turn = 0; turn < entrants.length; turn++) {
+      const { library, retryMs, runs } = entrants[(round + turn) % entrants.length]!;
+      runs.push(await workers.measure(processes, { ...job, library, retryMs }));
+    }
+  }
+  return entrants;
+}
+
+function compare({ bench, figures }: Scenario, entrants: Entrant[]): BenchRow[] {
+  return (Object.keys(figures) as (keyof Figures)[]).map((key) => {
+    const { figure, unit, best } = FIGURES[key];
+    const [seckill, ...peers] = entrants.map(({ label, runs }) => ({
+      label,
+      value: median(runs.map((run) => run[key])),
+    }));
+    const peer = peers.sort((a, b) => a.value - b.value).at(best === 'highest' ? -1 : 0)!;
+    const ours = seckill!.value;
+    const row = { bench, figure, unit, ours, baseline: peer.label, theirs: peer.value, ratio: ours / peer.value };
+    const target = figures[key];
+    return target ? { ...row, target: target.text, met: target.isMet(row) } : row;
+  });
+}

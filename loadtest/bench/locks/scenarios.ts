@@ -1,0 +1,64 @@
+import type { Figures } from './workers.js';
+
+export interface Target {
+  text: string;
+  isMet: (row: { ours: number; ratio: number }) => boolean;
+}
+
+export interface Scenario {
+  bench: string;
+  processes: number;
+  waiters: number;
+  command: boolean;
+  /** The pauses between a peer's tries. */
+  retriesMs: number[];
+  rounds: number;
+  durationMs: number;
+  figures: Partial<Record<keyof Figures, Target | null>>;
+}
+
+export const FIGURES: Record<keyof Figures, { figure: string; unit: string; best: 'highest' | 'lowest' }> = {
+  grantsPerSecond: { figure: 'grants', unit: '/s', best: 'highest' },
+  p99WaitMs: { figure: 'p99 wait', unit: 'ms', best: 'lowest' },
+  longestWaitMs: { figure: 'longest wait', unit: 'ms', best: 'lowest' },
+  sharePercent: { figure: 'smaller share of grants', unit: '%', best: 'highest' },
+  roundTrips: { figure: 'round trips', unit: 'per grant', best: 'lowest' },
+};
+
+const times = (least: number): Target => ({ text: `at least ${least}x`, isMet: ({ ratio }) => ratio >= least });
+
+const contended = { processes: 2, waiters: 32, retriesMs: [1, 2, 5, 10], rounds: 3, durationMs: 600 };
+
+export const SCENARIOS: Scenario[] = [
+  {
+    bench: 'lock, uncontended',
+    processes: 1,
+    waiters: 1,
+    command: false,
+    retriesMs: [10],
+    rounds: 15,
+    durationMs: 150,
+    figures: {
+      grantsPerSecond: times(0.9),
+      // Reading Redis's counter adds a few reads of its own.
+      roundTrips: { text: '2', isMet: ({ ours }) => ours < 2.05 },
+    },
+  },
+  {
+    bench: 'lock, 2 x 32 waiters',
+    ...contended,
+    command: false,
+    figures: {
+      grantsPerSecond: times(5),
+      p99WaitMs: { text: 'at most 0.1x', isMet: ({ ratio }) => ratio <= 0.1 },
+      longestWaitMs: null,
+      sharePercent: { text: 'at least 25%', isMet: ({ ours }) => ours >= 25 },
+    },
+  },
+  {
+    bench: 'lock, 2 x 32 waiters, one command inside',
+    ...contended,
+    command: true,
+    figures: { grantsPerSecond: times(2), p99WaitMs: null, longestWaitMs: null },
+  },
+];
