@@ -1,4 +1,5 @@
 import { performance } from 'node:perf_hooks';
+import { Keys } from './eval-sha.js';
 import { Lease, safeUntilMs } from './lease.js';
 import { LockStore } from './lock-store.js';
 import { Script } from './script.js';
@@ -37,29 +38,30 @@ export class Cache {
     const ticket = this.#session.newId();
     const wait = this.#session.startWait(name, options);
 
-    const giveUpLoading = () => this.#session.cleanUp(() => finish.run(redis, keys, [ticket]), watchdogMs);
+    let asked: Promise<unknown> | undefined;
+    let isLoader = false;
     const ask = async (): Promise<{ text: string | Promise<string> } | Refusal> => {
       const untilMs = safeUntilMs(performance.now(), watchdogMs);
-      const reply = await read.run(redis, keys, [ticket, String(watchdogMs)]).catch((error: unknown) => {
-        // Not while the caller goes on asking: this could take away what its next request is given.
-        if (!hasAnswer) giveUpLoading();
-        throw error;
-      });
-      hasAnswer = true;
+      const reading = read.run(redis, keys, [ticket, String(watchdogMs)]);
+      asked = reading.catch(() => {});
+      const reply = await reading;
+      wait.throwIfInterrupted();
       if (reply[0] === 'hit') return { text: reply[1] };
       if (reply[0] === 'loading') {
         // Redis has just said that this load is not invalidated, so its result is fresh enough for this caller.
         const text = this.#loads.get(reply[1]);
         return text ? { text } : new Refusal(Number(reply[2]));
       }
-      if (wait.interrupted) giveUpLoading();
-      wait.throwIfInterrupted();
+      isLoader = true;
       return { text: this.#startLoad(name, { ticket, untilMs, ttlMs: options.ttlMs }, load) };
     };
-    let hasAnswer = false;
 
     try {
-      const { text } = await rooms.waitFor(wait, { key: keys[0], ticket, ask });
+      const { text } = await rooms.waitFor(wait, { key: keys.names[0]!, ticket, ask }).catch((error: unknown) => {
+        // The last request may yet make this caller the loader, and keep the others waiting for nothing.
+        if (!isLoader) this.#resign(keys, ticket, asked);
+        throw error;
+      });
       return decode(typeof text === 'string' ? text : await wait.during(() => text)) as T;
     } finally {
       wait.finish();
@@ -78,7 +80,7 @@ export class Cache {
   ): Promise<string> {
     const session = this.#session;
     const keys = this.#keysOf(name);
-    const lease = new Lease(session, new LockStore(session, name, keys[0]), {
+    const lease = new Lease(session, new LockStore(session, name, keys.names[0]!), {
       ticket,
       untilMs,
       permits: 0,
@@ -87,16 +89,15 @@ export class Cache {
       wasIdle: true,
     });
     lease.enter({ watched: true });
-    const giveUp = () => session.cleanUp(() => finish.run(session.redis, keys, [ticket]), session.watchdogMs);
 
     const loading = (async () => {
       try {
         const text = encode(await load());
         // The value is good even if Redis cannot keep it.
-        await finish.run(session.redis, keys, [ticket, text, String(ttlMs)]).catch(giveUp);
+        await finish.run(session.redis, keys, [ticket, text, String(ttlMs)]).catch(() => this.#resign(keys, ticket));
         return text;
       } catch (error) {
-        giveUp();
+        this.#resign(keys, ticket);
         throw error;
       }
     })();
@@ -109,9 +110,14 @@ export class Cache {
     return loading;
   }
 
-  #keysOf(name: string): [loader: string, value: string] {
+  #resign(keys: Keys, ticket: string, after?: Promise<unknown>): void {
+    const { redis, watchdogMs } = this.#session;
+    this.#session.cleanUp(() => Promise.resolve(after).then(() => finish.run(redis, keys, [ticket])), watchdogMs);
+  }
+
+  #keysOf(name: string): Keys {
     check('key', name, someText);
     const key = this.#session.keyOf('cache', name);
-    return [key, `${key}:value`];
+    return new Keys([key, `${key}:value`]);
   }
 }

@@ -60,7 +60,14 @@ export async function takeIfIdle(
     if (fence === null) return undefined;
     wait.throwIfInterrupted();
     if (isFresh(untilMs, leaseMs)) {
-      return new Lease(session, store, { ticket, permits: 0, fence: Number(fence), spareFences: 0, untilMs, wasIdle: true });
+      return new Lease(session, store, {
+        ticket,
+        permits: 0,
+        fence: Number(fence),
+        spareFences: 0,
+        untilMs,
+        wasIdle: true,
+      });
     }
     await wait.during(() => store.release(ticket));
     return undefined;

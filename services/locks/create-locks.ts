@@ -1,12 +1,13 @@
 import { Cache } from './cache.js';
+import type { Kind } from './claimant.js';
 import { CountDownLatch } from './latch.js';
 import { OrderedMultiLock } from './multi-lock.js';
-import { NamedLock, type Kind } from './named-lock.js';
+import { NamedLock } from './named-lock.js';
 import type { RedisClient } from './redis-client.js';
 import { MAX_PERMITS, NamedSemaphore } from './semaphore.js';
 import { Session } from './session.js';
 import type { Locks, LocksOptions } from './types.js';
-import { anyText, check, checkOptions, leaseLength, wholeNumber } from './validate.js';
+import { check, checkOptions, keyPrefix, leaseLength, wholeNumber } from './validate.js';
 
 // They share a namespace, so under one name they are one lock.
 const PLAIN: Kind = { namespace: 'lock', fair: false, capacity: 0 };
@@ -20,7 +21,7 @@ const isMemberList = (value: unknown) => Array.isArray(value) && value.length > 
 /** Locks on an ioredis client: single, Sentinel or Cluster. The client remains the caller's to close. */
 export function createLocks(redis: RedisClient, options: LocksOptions = {}): Locks {
   check('redis', redis, ['an ioredis client', isClient]);
-  checkOptions(options, { prefix: anyText, watchdogMs: leaseLength, waitReplicas: wholeNumber(0) });
+  checkOptions(options, { prefix: keyPrefix, watchdogMs: leaseLength, waitReplicas: wholeNumber(0) });
   const session = new Session(redis, options);
   const cache = new Cache(session);
   const lock = (name: string) => new NamedLock(session, name, PLAIN);

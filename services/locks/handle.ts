@@ -1,7 +1,7 @@
 import { LockLostError } from './errors.js';
 import type { Lease, Tenant } from './lease.js';
 import type { Session } from './session.js';
-import type { LockHandle } from './types.js';
+import type { AcquireOptions, LockHandle } from './types.js';
 import { check, leaseLength } from './validate.js';
 
 /** One acquisition. Re-entry makes another handle on the same lease. */
@@ -16,13 +16,14 @@ export class Handle implements LockHandle, Tenant {
   #loss: LockLostError | undefined;
   #controller: AbortController | undefined;
 
-  constructor(session: Session, lease: Lease, owner: string | undefined, leaseMs: number | undefined) {
+  constructor(session: Session, lease: Lease, { owner, leaseMs }: AcquireOptions) {
     this.fence = lease.fence;
     this.watched = leaseMs === undefined;
     this.#session = session;
     this.#lease = lease;
     this.#leaseMs = leaseMs ?? session.watchdogMs;
     this.#owner = owner;
+    if (owner !== undefined) lease.ownBy(owner);
     lease.enter(this);
   }
 

@@ -1,3 +1,4 @@
+import { Keys } from './eval-sha.js';
 import { Script } from './script.js';
 import type { Session } from './session.js';
 import type { Latch, WaitOptions } from './types.js';
@@ -15,17 +16,19 @@ export class CountDownLatch implements Latch {
   readonly #session: Session;
   readonly #name: string;
   readonly #key: string;
+  readonly #keys: Keys;
 
   constructor(session: Session, name: string) {
     check('name', name, someText);
     this.#session = session;
     this.#name = name;
     this.#key = session.keyOf('latch', name);
+    this.#keys = new Keys([this.#key]);
   }
 
   async set(count: number): Promise<boolean> {
     check('count', count, wholeNumber(0));
-    return (await this.#session.runOnce(set, [this.#key], [this.#session.newId(), String(count)])) === 'set';
+    return (await this.#session.runOnce(set, this.#keys, [this.#session.newId(), String(count)])) === 'set';
   }
 
   countDown(): Promise<number> {
@@ -37,7 +40,7 @@ export class CountDownLatch implements Latch {
   }
 
   async count(): Promise<number> {
-    const [, count] = await read.run(this.#session.redis, [this.#key], []);
+    const [, count] = await read.run(this.#session.redis, this.#keys, []);
     return Number(count ?? 0);
   }
 
@@ -46,7 +49,7 @@ export class CountDownLatch implements Latch {
     const wait = this.#session.startWait(this.#name, options);
     let awaited: string | null = null;
     const ask = async () => {
-      const [round] = await read.run(this.#session.redis, [this.#key], []);
+      const [round] = await read.run(this.#session.redis, this.#keys, []);
       awaited ??= round;
       // Another round means that ours reached zero and the latch was set again before we looked.
       return round !== null && round === awaited ? new Refusal(LOOK_AGAIN_MS) : undefined;
@@ -59,6 +62,6 @@ export class CountDownLatch implements Latch {
   }
 
   async #lowerBy(amount: number): Promise<number> {
-    return Number(await this.#session.runOnce(countDown, [this.#key], [this.#session.newId(), String(amount)]));
+    return Number(await this.#session.runOnce(countDown, this.#keys, [this.#session.newId(), String(amount)]));
   }
 }

@@ -56,6 +56,7 @@ export class Line {
 
   /** The caller at the front has its grant. */
   onGranted(lease: Lease): void {
+    if (lease.loss) return this.advance();
     lease.line = this;
     this.#lease = lease;
     this.#windowEndMs = performance.now() + HAND_OFF_WINDOW_MS;

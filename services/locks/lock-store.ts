@@ -1,4 +1,5 @@
 import { LockReplicationError } from './errors.js';
+import { Keys } from './eval-sha.js';
 import { Script } from './script.js';
 import type { Session } from './session.js';
 import { Refusal } from './waiting-rooms.js';
@@ -35,10 +36,10 @@ export interface Granted {
 /** One name's state in Redis, as lua/state.lua describes it. Only this class knows those scripts' arguments. */
 export class LockStore {
   readonly #session: Session;
-  readonly #keys: readonly string[];
+  readonly #keys: Keys;
   readonly #lastFence: string;
-  readonly #queue: string;
-  readonly #idleKeys: readonly string[];
+  readonly #acquireIdleKeys: Keys;
+  readonly #releaseIdleKeys: Keys;
 
   constructor(
     session: Session,
@@ -47,10 +48,11 @@ export class LockStore {
   ) {
     this.#session = session;
     const shares = `${key}:shares`;
-    this.#queue = `${key}:queue`;
+    const queue = `${key}:queue`;
     this.#lastFence = `${key}:fence`;
-    this.#keys = [key, shares, `${key}:taken`, this.#queue, `${key}:deadlines`];
-    this.#idleKeys = [key, shares, this.#queue, this.#lastFence];
+    this.#keys = new Keys([key, shares, `${key}:taken`, queue, `${key}:deadlines`]);
+    this.#acquireIdleKeys = new Keys([key, shares, queue, this.#lastFence]);
+    this.#releaseIdleKeys = new Keys([key, queue]);
   }
 
   /** Where `session.owned` has what `owner` holds of this lock. */
@@ -65,14 +67,14 @@ export class LockStore {
 
   async acquire({ ticket, leaseMs, placeMs, spareFences, writer }: Request): Promise<Granted | Refusal> {
     const args = [ticket, leaseMs, placeMs, spareFences, writer ?? ''].map(String);
-    const reply = await acquire.run(this.#session.redis, [...this.#keys, this.#lastFence], args);
+    const reply = await acquire.run(this.#session.redis, this.#keys, args, this.#lastFence);
     if (reply[0] === 'refused') return new Refusal(Number(reply[1]));
     return { fence: Number(reply[1]), spareFences: Number(reply[2]) };
   }
 
   /** Resolves to the fence, or to `null` if anyone holds or waits. */
   acquireIdle(ticket: string, leaseMs: number): Promise<number | string | null> {
-    return acquireIdle.run(this.#session.redis, this.#idleKeys, [ticket, String(leaseMs)]);
+    return acquireIdle.run(this.#session.redis, this.#acquireIdleKeys, [ticket, String(leaseMs)]);
   }
 
   /** Resolves to whether the ticket still holds. */
@@ -97,7 +99,7 @@ export class LockStore {
 
   /** The same, for a grant of `acquireIdle`. */
   releaseIdle(ticket: string): Promise<boolean> {
-    return this.#session.runOnce(releaseIdle, [this.key, this.#queue], [ticket]).then((held) => Number(held) === 1);
+    return this.#session.runOnce(releaseIdle, this.#releaseIdleKeys, [ticket]).then((held) => Number(held) === 1);
   }
 
   async forceUnlock(side: Side): Promise<boolean> {

@@ -1,14 +1,17 @@
 import { BaseLock } from './base-lock.js';
-import { LockLostError, LockTimeoutError } from './errors.js';
+import { LockTimeoutError } from './errors.js';
 import type { Handle } from './handle.js';
 import { MultiHandle, releaseAll } from './multi-handle.js';
 import type { NamedLock } from './named-lock.js';
 import type { Session } from './session.js';
+import { settleWithin } from './settle-within.js';
 import type { AcquireOptions } from './types.js';
 import { acquireRules, checkOptions } from './validate.js';
 import type { Wait } from './wait.js';
 
 const MAX_BACK_OFF_MS = 10;
+/** A failed call returns holding nothing, unless Redis is so slow that this would outlast its `waitMs` by much. */
+const RELEASE_GRACE_MS = 500;
 
 const byName = (a: NamedLock, b: NamedLock) => (a.name < b.name ? -1 : Number(a.name > b.name));
 
@@ -61,29 +64,26 @@ export class OrderedMultiLock extends BaseLock<MultiHandle, AcquireOptions> {
     wait: Wait,
   ): Promise<MultiHandle | NamedLock> {
     const held: { name: string; handle: Handle }[] = [];
-    const letGo = () => releaseAll(held.map(({ handle }) => handle)).catch(() => {});
+    const { leaseMs } = options;
+    // A fixed lease counts from when all are held. Until then it is kept up, or the first could lapse awaiting the last.
+    const extendAll = () => Promise.all(held.map(({ handle }) => handle.extend()));
+    const keepUp = leaseMs && setInterval(() => void extendAll().catch(() => {}), leaseMs / 3);
     let member = order[0]!;
     try {
       for (member of order) {
-        const mayWait = !wait.asksOnce && member.name !== held.at(-1)?.name;
-        held.push({
-          name: member.name,
-          handle: await take(member, { ...options, waitMs: mayWait ? Infinity : 0 }, wait),
-        });
+        const waitMs = wait.asksOnce || member.name === held.at(-1)?.name ? 0 : Infinity;
+        held.push({ name: member.name, handle: await take(member, { ...options, waitMs }, wait) });
       }
-      const all = new MultiHandle(options.owner, held);
-      // The first members' fixed leases ran while the last ones were awaited.
-      if (options.leaseMs !== undefined) await wait.during(all.extend);
+      if (leaseMs) await wait.during(extendAll);
       for (const { handle } of held) if (handle.loss) throw handle.loss;
-      return all;
+      return new MultiHandle(options.owner, held);
     } catch (error) {
-      const mayRetry =
-        error instanceof LockTimeoutError || (error instanceof LockLostError && held.length === order.length);
-      const released = letGo();
-      this.#session.cleanUp(() => released, 0);
-      await wait.during(() => released);
-      if (mayRetry) return member;
+      await settleWithin(RELEASE_GRACE_MS, releaseAll(held.map(({ handle }) => handle)));
+      wait.throwIfInterrupted();
+      if (error instanceof LockTimeoutError) return member;
       throw error;
+    } finally {
+      clearInterval(keepUp);
     }
   }
 }

@@ -1,5 +1,3 @@
-import { Command, Redis } from 'ioredis';
-
 /** The part of ioredis that the toolkit calls, spelt out so that a `Redis` or `Cluster` of version 5 or 6 fits. */
 export interface RedisClient {
   readonly status: string;
@@ -13,16 +11,6 @@ export interface RedisClient {
 }
 
 type Argument = string | number;
-
-/** `redis.evalsha`, less the flattening and converting of arguments, which is a tenth of an uncontended lock's cost. */
-export function evalSha(redis: RedisClient, sha: string, keys: readonly string[], args: string[]): Promise<unknown> {
-  const { keyPrefix, enableAutoPipelining } = redis.options;
-  const isPlain = redis instanceof Redis && !keyPrefix && !enableAutoPipelining;
-  if (!isPlain) return redis.evalsha(sha, keys.length, ...keys, ...args);
-  const command = new Command('evalsha', undefined, { replyEncoding: 'utf8' });
-  command.args = [sha, String(keys.length), ...keys, ...args];
-  return redis.sendCommand(command) as Promise<unknown>;
-}
 
 const PASSING_REFUSAL = /^(LOADING|READONLY|MASTERDOWN|CLUSTERDOWN|TRYAGAIN|BUSY) /;
 

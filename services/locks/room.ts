@@ -35,6 +35,7 @@ export class Room {
    * Replies and messages arrive in any order, so the earliest time stands.
    */
   lookAgainIn(delayMs: number): void {
+    if (delayMs <= 0) return this.#wakeOldest();
     const dueAtMs = performance.now() + delayMs;
     if (this.waits.size === 0 || !(dueAtMs < this.#dueAtMs)) return;
     this.#clearTimer();

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { evalSha, type RedisClient } from './redis-client.js';
+import { evalSha, type Keys } from './eval-sha.js';
+import type { RedisClient } from './redis-client.js';
 
 /** A Lua script, made of the named files in order. It adds no command to the user's client. */
 export class Script<Reply> {
@@ -12,23 +13,26 @@ export class Script<Reply> {
     this.#sha = createHash('sha1').update(this.#source).digest('hex');
   }
 
-  run(redis: RedisClient, keys: readonly string[], args: string[]): Promise<Reply> {
-    return evalSha(redis, this.#sha, keys, args).catch((error: Error) => {
+  /** `lastKey` follows `keys`, and may differ from call to call. */
+  run(redis: RedisClient, keys: Keys, args: string[], lastKey?: string): Promise<Reply> {
+    const keyCount = keys.names.length + (lastKey ? 1 : 0);
+    const rest = lastKey ? [lastKey, ...args] : args;
+    return evalSha(redis, this.#sha, keyCount, keys, rest).catch((error: Error) => {
       if (!error.message.startsWith('NOSCRIPT')) throw error;
-      return redis.eval(this.#source, keys.length, ...keys, ...args);
+      return redis.eval(this.#source, keyCount, ...keys.names, ...rest);
     }) as Promise<Reply>;
   }
 
   /** WAIT counts only its own connection's writes. ioredis keeps a pipeline on one, and never resends half of it. */
   async runAndWait(
     redis: RedisClient,
-    keys: readonly string[],
+    { names }: Keys,
     args: string[],
     { replicas, timeoutMs }: { replicas: number; timeoutMs: number },
   ): Promise<{ reply: Reply; replicas: number }> {
     const results = await redis
       .pipeline([
-        ['eval', this.#source, keys.length, ...keys, ...args],
+        ['eval', this.#source, names.length, ...names, ...args],
         ['wait', replicas, timeoutMs],
       ])
       .exec();

@@ -3,10 +3,12 @@ import { performance } from 'node:perf_hooks';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Bag } from './bag.js';
 import { LocksClosedError } from './errors.js';
+import type { Keys } from './eval-sha.js';
 import type { Lease } from './lease.js';
 import type { Line } from './line.js';
 import { isOutage, type RedisClient } from './redis-client.js';
 import type { Script } from './script.js';
+import { settleWithin } from './settle-within.js';
 import type { LocksOptions, WaitOptions } from './types.js';
 import { Wait } from './wait.js';
 import { WaitingRooms } from './waiting-rooms.js';
@@ -66,9 +68,9 @@ export class Session {
    * Runs a script that includes receipt.lua. A receipt is used again once its call is answered, and so cannot be
    * resent: Redis keeps as many as there were calls at once, not one for each call.
    */
-  async runOnce<Reply>(script: Script<Reply>, keys: readonly string[], args: string[]): Promise<Reply> {
+  async runOnce<Reply>(script: Script<Reply>, keys: Keys, args: string[]): Promise<Reply> {
     const receipt = this.#freeReceipts.pop() ?? `:receipt:${this.newId()}`;
-    const reply = await script.run(this.redis, [...keys, keys[0] + receipt], args);
+    const reply = await script.run(this.redis, keys, args, keys.names[0] + receipt);
     this.#freeReceipts.push(receipt);
     return reply;
   }
@@ -101,9 +103,6 @@ export class Session {
   async #drain(): Promise<void> {
     await nextTurn();
     this.rooms.dropEmpty();
-    let timer: NodeJS.Timeout | undefined;
-    const grace = new Promise((resolve) => (timer = setTimeout(resolve, CLOSE_GRACE_MS)));
-    await Promise.race([Promise.all(this.#cleanUps), grace]);
-    clearTimeout(timer);
+    await settleWithin(CLOSE_GRACE_MS, Promise.all(this.#cleanUps));
   }
 }

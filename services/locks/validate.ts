@@ -13,7 +13,8 @@ export const wholeNumber = (min: number, max = Number.MAX_SAFE_INTEGER): Rule =>
   (value) => Number.isInteger(value) && within(value, min, max),
 ];
 export const leaseLength = wholeNumber(MIN_LEASE_MS, MAX_MS);
-export const anyText: Rule = ['a string', (value) => typeof value === 'string'];
+/** Empty braces would make a Cluster ignore the name's own, and scatter its keys. */
+export const keyPrefix: Rule = ['a string without "{}"', (value) => typeof value === 'string' && !value.includes('{}')];
 export const someText: Rule = ['a string that is not empty', (value) => typeof value === 'string' && value !== ''];
 export const callback: Rule = ['a function', (value) => typeof value === 'function'];
 

@@ -6,7 +6,6 @@ import { FIGURES, SCENARIOS, type Scenario } from './scenarios.js';
 import { Workers, type Figures } from './workers.js';
 
 const PEERS: Library[] = ['redlock', 'redis-semaphore'];
-const WARM_UP_MS = 600;
 
 interface Entrant {
   label: string;
@@ -43,7 +42,7 @@ async function race(scenario: Scenario, workers: Workers): Promise<Entrant[]> {
   const job = { name: 'bench', waiters, command, durationMs };
 
   for (const library of ['seckill' as const, ...PEERS]) {
-    await workers.measure(processes, { ...job, library, retryMs: 1, durationMs: WARM_UP_MS });
+    await workers.measure(processes, { ...job, library, retryMs: 1, durationMs: scenario.warmUpMs });
   }
   for (let round = 0; round < rounds; round++) {
     for (let turn = 0; turn < entrants.length; turn++) {

@@ -12,6 +12,8 @@ export interface Scenario {
   command: boolean;
   /** The pauses between a peer's tries. */
   retriesMs: number[];
+  /** Unmeasured, for each library, so that the JIT has done its work. */
+  warmUpMs: number;
   rounds: number;
   durationMs: number;
   figures: Partial<Record<keyof Figures, Target | null>>;
@@ -27,7 +29,7 @@ export const FIGURES: Record<keyof Figures, { figure: string; unit: string; best
 
 const times = (least: number): Target => ({ text: `at least ${least}x`, isMet: ({ ratio }) => ratio >= least });
 
-const contended = { processes: 2, waiters: 32, retriesMs: [1, 2, 5, 10], rounds: 3, durationMs: 600 };
+const contended = { processes: 2, waiters: 32, retriesMs: [1, 2, 5, 10], warmUpMs: 600, rounds: 3, durationMs: 600 };
 
 export const SCENARIOS: Scenario[] = [
   {
@@ -36,8 +38,9 @@ export const SCENARIOS: Scenario[] = [
     waiters: 1,
     command: false,
     retriesMs: [10],
-    rounds: 15,
-    durationMs: 150,
+    warmUpMs: 1000,
+    rounds: 31,
+    durationMs: 100,
     figures: {
       grantsPerSecond: times(0.9),
       // Reading Redis's counter adds a few reads of its own.
