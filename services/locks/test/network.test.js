@@ -194,4 +194,3 @@ forEachKind(
   },
   { clientOptions: FAIL_FAST },
 );
-

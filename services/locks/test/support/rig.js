@@ -4,6 +4,7 @@ import * as ioredis6 from 'ioredis';
 import * as ioredis5 from 'ioredis5';
 import { createLocks } from 'seckill/locks';
 import { startRedis } from '#dist/infra/native/redis.js';
+import { ask } from '#dist/infra/redis/admin.js';
 import { waitFor } from '../../../../test-support/wait-for.js';
 import { startProxy } from './proxy.js';
 
@@ -15,6 +16,8 @@ export const FAIL_FAST = { enableOfflineQueue: false, maxRetriesPerRequest: 0, s
 export async function serverFor(t, mode = 'single') {
   const server = await startRedis(mode);
   t.teardown(() => server.stop());
+  // Nothing here restarts a node, and a busy disk would eat into short leases.
+  await Promise.all(server.processes('data').map(({ url }) => ask(url, 'CONFIG', 'SET', 'appendfsync', 'no')));
   return server;
 }
 
