@@ -22,7 +22,11 @@ export function addChaosCommand(program: Command): void {
     .addOption(lab.strategyFileOption())
     .option('--seed <number>', 'repeat the schedule of an earlier run', lab.wholeNumber(0, Number.MAX_SAFE_INTEGER))
     .option('--rounds <count>', 'how often each fault strikes each strategy (default: 1)', lab.wholeNumber(1, 10_000))
-    .option('--requests <count>', 'keep selling after the fault until a round has sent this many', lab.requestCount)
+    .option(
+      '--requests <count>',
+      'send at least this many in a round; the fault strikes anywhere among them',
+      lab.requestCount,
+    )
     .option('--connections <count>', 'requests in flight at once (default: 16)', lab.wholeNumber(4, 2000))
     .addOption(lab.driverOption())
     .addOption(lab.outOption())

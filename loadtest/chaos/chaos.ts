@@ -48,7 +48,7 @@ export async function chaos(options: ChaosOptions): Promise<Report> {
         results.size * rounds + landed,
         trials.length * rounds,
       );
-      const schedule = scheduleOf(seed, trial.fault.name, landed, trial.connections);
+      const schedule = scheduleOf(seed, trial.fault.name, landed, trial);
       const { missed, ...round } = await playFaultRound(site, trial, schedule, tally.meter).catch(unplayed);
       sound = !round.unjudged;
       [landed, misses] = missed ? [landed, misses + 1] : [landed + 1, 0];

@@ -42,7 +42,7 @@ export async function playFaultRound(
     const { cue, stopFollowing } = followForCue(cluster, sale, watch, fault.load === 'flow' ? schedule : undefined);
 
     async function strike(sendRivals: () => void): Promise<void> {
-      const step = await Promise.race([cue, sleep(cueTimeoutMs, undefined, { ref: false })]);
+      const step = await whileSelling(cue, watch);
       if (!step) return void (missed = 'the trace never gave its cue');
       const holder = cluster.processes('replica').find(({ name }) => name === step.replica)!;
       const writesAtMs = step.atMs + lab.workMs;
@@ -70,6 +70,15 @@ export async function playFaultRound(
   const round = await playRound(site, settings, { meter, onReply: (reply) => watch.hear(reply) }, play);
   const landed = !missed && !round.unjudged;
   return { ...round, missed, faults: Number(landed), timeline: watch!.timeline, stallMs: watch!.stallMs };
+}
+
+/** Gives up on the cue only once orders have stopped coming. */
+async function whileSelling(cue: Promise<TraceStep>, watch: Watch): Promise<TraceStep | undefined> {
+  for (;;) {
+    const { writes } = watch;
+    const step = await Promise.race([cue, sleep(cueTimeoutMs, undefined, { ref: false })]);
+    if (step || watch.writes === writes) return step;
+  }
 }
 
 /** The cue is a request about to write: the first, or the first that fits the schedule. */

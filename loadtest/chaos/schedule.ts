@@ -17,14 +17,19 @@ export interface Schedule {
   draw: Draw;
 }
 
+interface Size {
+  connections: number;
+  requests: number;
+}
+
 export const replicas = 2;
 const scarceEvery = 4;
 
-export function scheduleOf(seed: number, fault: string, round: number, connections: number): Schedule {
+export function scheduleOf(seed: number, fault: string, round: number, { connections, requests }: Size): Schedule {
   const generator = mersenne(crc32(`${seed} ${fault} ${round}`));
   const draw: Draw = (min, max) => uniformInt(generator, min, max);
-  const afterWrites = draw(Math.ceil(connections / 2), connections * 2);
   const isScarce = round % scarceEvery === scarceEvery - 1;
+  const afterWrites = draw(Math.ceil(connections / 2), Math.max(connections * 2, isScarce ? 0 : requests));
   return {
     afterWrites,
     replica: draw(0, replicas - 1),

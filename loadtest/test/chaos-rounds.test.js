@@ -13,12 +13,7 @@ const trialOf = (fault) => planFaults({ registry, faults: [fault], strategies: [
 await withSite('native', trialOf('kill-sink').cluster, async (site) => {
   async function play(trial, round = 0) {
     const tally = new Tally(trial.subject);
-    const played = await playFaultRound(
-      site,
-      trial,
-      scheduleOf(1, trial.fault.name, round, trial.connections),
-      tally.meter,
-    );
+    const played = await playFaultRound(site, trial, scheduleOf(1, trial.fault.name, round, trial), tally.meter);
     tally.add(played);
     return { played, result: tally.result() };
   }

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import t from 'tap';
 import { compare } from '#dist/loadtest/compare/compare.js';
 import { save, sizeOf, sum } from './soak-support.js';
@@ -17,7 +18,9 @@ const expected = (strategy) =>
 
 t.test(`the demo's three columns come out the same ${runs} times in ${runs}`, async (t) => {
   const results = [];
-  for (let run = 1; run <= runs; run++) {
+  // Two at a time, as a run spends half of its time waiting on polls and leases.
+  await pLimit(2).map(Array(runs), async (_, index) => {
+    const run = index + 1;
     const command = 'seckill compare --scenario rush,slow-holder';
     const report = await compare({ registry, scenarios: ['rush', 'slow-holder'], command });
     const surprises = report.results.filter(
@@ -26,7 +29,7 @@ t.test(`the demo's three columns come out the same ${runs} times in ${runs}`, as
     t.same(surprises, [], `run ${run}`);
     results.push(...report.results);
     if (surprises.length > 0 || run === runs) await save(t, report, run === runs ? 'columns' : `columns-${run}`);
-  }
+  });
   t.comment(`${results.length} cells, ${sum(results, 'rounds')} rounds, ${sum(results, 'requests')} requests`);
   t.comment(`most rounds that a race needed: ${Math.max(...results.map(({ rounds }) => rounds))}`);
 });

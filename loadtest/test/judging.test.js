@@ -72,7 +72,7 @@ t.test('by default nothing runs that needs more than Redis, or that the driver c
 t.test('a seed repeats its schedule, and another seed gives another', async (t) => {
   const scheduleFor = (seed) =>
     [0, 1, 2, 3].map((round) => {
-      const { draw, ...schedule } = scheduleOf(seed, 'kill-redis', round, 16);
+      const { draw, ...schedule } = scheduleOf(seed, 'kill-redis', round, { connections: 16, requests: 0 });
       return { ...schedule, firstDraw: draw(0, 1e6) };
     });
   t.same(scheduleFor(7), scheduleFor(7));
