@@ -1,15 +1,26 @@
 import { performance } from 'node:perf_hooks';
 import { Keys } from './eval-sha.js';
-import { Lease, safeUntilMs } from './lease.js';
+import { Lease } from './lease.js';
 import { LockStore } from './lock-store.js';
 import { Script } from './script.js';
 import type { Session } from './session.js';
 import type { CacheOptions } from './types.js';
 import { callback, check, checkOptions, someText, waitRules, wholeNumber } from './validate.js';
 import { Refusal } from './waiting-rooms.js';
+import { safeUntilMs } from './watchdog.js';
 
-const read = new Script<['hit', text: string] | ['load'] | ['loading', ticket: string, lapseMs: number]>('cache-read');
-const finish = new Script<'released' | 'lost'>('cache-finish');
+type Reading = ['hit', text: string] | ['load', ticket: string] | ['loading', ticket: string, lapseMs: number];
+
+interface Load {
+  caller: string;
+  ticket: string;
+  untilMs: number;
+  ttlMs: number;
+}
+
+const read = new Script<Reading>('cache-read');
+const store = new Script<'stored' | 'lost'>('cache-store');
+const resign = new Script<null>('cache-resign');
 const invalidate = new Script<null>('cache-invalidate');
 
 const ttlRule = wholeNumber(1);
@@ -35,14 +46,14 @@ export class Cache {
     check('ttlMs', options?.ttlMs, ttlRule);
     checkOptions(options, rules);
     const { redis, rooms, watchdogMs } = this.#session;
-    const ticket = this.#session.newId();
+    const caller = this.#session.newId();
     const wait = this.#session.startWait(name, options);
 
     let asked: Promise<unknown> | undefined;
     let isLoader = false;
     const ask = async (): Promise<{ text: string | Promise<string> } | Refusal> => {
       const untilMs = safeUntilMs(performance.now(), watchdogMs);
-      const reading = read.run(redis, keys, [ticket, String(watchdogMs)]);
+      const reading = read.run(redis, keys, [caller, String(watchdogMs)]);
       asked = reading.catch(() => {});
       const reply = await reading;
       wait.throwIfInterrupted();
@@ -53,15 +64,17 @@ export class Cache {
         return text ? { text } : new Refusal(Number(reply[2]));
       }
       isLoader = true;
-      return { text: this.#startLoad(name, { ticket, untilMs, ttlMs: options.ttlMs }, load) };
+      return { text: this.#startLoad(name, { caller, ticket: reply[1], untilMs, ttlMs: options.ttlMs }, load) };
     };
 
     try {
-      const { text } = await rooms.waitFor(wait, { key: keys.names[0]!, ticket, ask }).catch((error: unknown) => {
-        // The last request may yet make this caller the loader, and keep the others waiting for nothing.
-        if (!isLoader) this.#resign(keys, ticket, asked);
-        throw error;
-      });
+      const { text } = await rooms
+        .waitFor(wait, { key: keys.names[0]!, ticket: caller, ask })
+        .catch((error: unknown) => {
+          // The last request may yet make this caller the loader, and keep the others waiting for nothing.
+          if (!isLoader) this.#resign(keys, caller, asked);
+          throw error;
+        });
       return decode(typeof text === 'string' ? text : await wait.during(() => text)) as T;
     } finally {
       wait.finish();
@@ -73,31 +86,21 @@ export class Cache {
   }
 
   /** The load goes on if its caller stops waiting, since others wait for it too. */
-  #startLoad(
-    name: string,
-    { ticket, untilMs, ttlMs }: { ticket: string; untilMs: number; ttlMs: number },
-    load: () => unknown,
-  ): Promise<string> {
+  #startLoad(name: string, { caller, ticket, untilMs, ttlMs }: Load, load: () => unknown): Promise<string> {
     const session = this.#session;
     const keys = this.#keysOf(name);
-    const lease = new Lease(session, new LockStore(session, name, keys.names[0]!), {
-      ticket,
-      untilMs,
-      permits: 0,
-      fence: 0,
-      spareFences: 0,
-      wasIdle: true,
-    });
+    // The loader's key has the shape of a lock's holder, so a lock's watchdog can renew it.
+    const lease = new Lease(session, new LockStore(session, name, keys.names[0]!), { ticket, untilMs });
     lease.enter({ watched: true });
 
     const loading = (async () => {
       try {
         const text = encode(await load());
         // The value is good even if Redis cannot keep it.
-        await finish.run(session.redis, keys, [ticket, text, String(ttlMs)]).catch(() => this.#resign(keys, ticket));
+        await store.run(session.redis, keys, [ticket, text, String(ttlMs)]).catch(() => this.#resign(keys, caller));
         return text;
       } catch (error) {
-        this.#resign(keys, ticket);
+        this.#resign(keys, caller);
         throw error;
       }
     })();
@@ -110,9 +113,9 @@ export class Cache {
     return loading;
   }
 
-  #resign(keys: Keys, ticket: string, after?: Promise<unknown>): void {
+  #resign(keys: Keys, caller: string, after?: Promise<unknown>): void {
     const { redis, watchdogMs } = this.#session;
-    this.#session.cleanUp(() => Promise.resolve(after).then(() => finish.run(redis, keys, [ticket])), watchdogMs);
+    this.#session.cleanUp(() => Promise.resolve(after).then(() => resign.run(redis, keys, [caller])), watchdogMs);
   }
 
   #keysOf(name: string): Keys {

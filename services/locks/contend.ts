@@ -1,9 +1,10 @@
 import { performance } from 'node:perf_hooks';
 import { LockLostError, LockTimeoutError } from './errors.js';
-import { Lease, safeUntilMs } from './lease.js';
+import { Lease } from './lease.js';
 import type { LockStore, Request } from './lock-store.js';
 import type { Session } from './session.js';
 import type { Wait } from './wait.js';
+import { safeUntilMs } from './watchdog.js';
 
 /** How long a silent waiter keeps its place: short enough that the next one is in within 5 s of its death. */
 const PLACE_MS = 4500;
@@ -34,7 +35,7 @@ export async function contend(session: Session, store: LockStore, claim: Claim, 
       const confirmed = session.waitReplicas === 0 || (await wait.during(() => store.renew(ticket, leaseMs)));
       wait.throwIfInterrupted();
       if (confirmed && isFresh(untilMs, leaseMs)) {
-        return new Lease(session, store, { ticket, permits, fence, spareFences, untilMs, wasIdle: false });
+        return new Lease(session, store, { ticket, permits, fence, spareFences, untilMs });
       }
     }
     throw new LockLostError(store.name, `Redis answers too slowly for a lease of ${leaseMs} ms`);
@@ -60,14 +61,7 @@ export async function takeIfIdle(
     if (fence === null) return undefined;
     wait.throwIfInterrupted();
     if (isFresh(untilMs, leaseMs)) {
-      return new Lease(session, store, {
-        ticket,
-        permits: 0,
-        fence: Number(fence),
-        spareFences: 0,
-        untilMs,
-        wasIdle: true,
-      });
+      return new Lease(session, store, { ticket, untilMs, fence: Number(fence), wasIdle: true });
     }
     await wait.during(() => store.release(ticket));
     return undefined;

@@ -4,21 +4,14 @@ import { LockLostError } from './errors.js';
 import type { Line } from './line.js';
 import type { Granted, LockStore, Side } from './lock-store.js';
 import type { Session } from './session.js';
+import { safeUntilMs, Watchdog } from './watchdog.js';
 
-const MAX_RENEW_RETRY_MS = 1000;
-
-/**
- * When a lease is surely still running, by this process's clock: counted from before the request left, less 1% for
- * clocks that run at different rates and 2 ms for timers that fire late.
- */
-export const safeUntilMs = (askedAtMs: number, leaseMs: number): number => askedAtMs + leaseMs * 0.99 - 2;
-
-export interface Grant extends Granted {
+export interface Grant extends Partial<Granted> {
   ticket: string;
-  permits: number;
+  permits?: number;
   untilMs: number;
   /** Whether it came by `acquireIdle`. */
-  wasIdle: boolean;
+  wasIdle?: boolean;
 }
 
 /** One who relies on a lease: a handle, or the loader of a cached value. */
@@ -28,35 +21,32 @@ export interface Tenant {
   onLost?(error: LockLostError): void;
 }
 
-/** A grant while it lasts. Renewal and loss happen here, for every kind of lock. */
+/** A grant while it lasts. Every kind of lock is extended, lost and released here. */
 export class Lease implements Bagged {
   bagIndex = -1;
   readonly ticket: string;
   readonly permits: number;
-  readonly tenants = new Set<Tenant>();
+  /** Until when it surely runs, by `performance.now()`. */
+  untilMs: number;
   fence: number;
   /** How many hand-offs its reserved fences still allow. */
   spareFences: number;
   /** The line of local waiters that it may be handed to. */
   line: Line | undefined;
 
+  readonly #tenants = new Set<Tenant>();
   readonly #session: Session;
+  readonly #watchdog: Watchdog;
   readonly #wasIdle: boolean;
   /** Its entry in `session.owned`. */
   #ownerKey: string | undefined;
-  #untilMs: number;
   #loss: LockLostError | undefined;
   #ended = false;
-  #timer: NodeJS.Timeout | undefined;
-  #dueAtMs = Infinity;
-  /** Infinity while a renewal is under way. */
-  #renewNotBeforeMs = 0;
-  #renewalFailure: unknown;
 
   constructor(
     session: Session,
     readonly store: LockStore,
-    { ticket, permits, fence, spareFences, wasIdle, untilMs }: Grant,
+    { ticket, untilMs, permits = 0, fence = 0, spareFences = 0, wasIdle = false }: Grant,
   ) {
     this.#session = session;
     this.ticket = ticket;
@@ -64,7 +54,8 @@ export class Lease implements Bagged {
     this.fence = fence;
     this.spareFences = spareFences;
     this.#wasIdle = wasIdle;
-    this.#untilMs = untilMs;
+    this.untilMs = untilMs;
+    this.#watchdog = new Watchdog(this, session.watchdogMs);
     session.leases.add(this);
   }
 
@@ -72,13 +63,18 @@ export class Lease implements Bagged {
     return this.permits === 0 ? 'exclusive' : 'shared';
   }
 
+  get isWatched(): boolean {
+    for (const { watched } of this.#tenants) if (watched) return true;
+    return false;
+  }
+
   get leftMs(): number {
-    return this.#untilMs - performance.now();
+    return this.untilMs - performance.now();
   }
 
   /** Reads the clock as well, since no timer fires while the event loop is blocked. */
   get loss(): LockLostError | undefined {
-    if (!this.#ended && this.leftMs <= 0) this.lose('its lease ran out', this.#renewalFailure);
+    if (!this.#ended && this.leftMs <= 0) this.lose('its lease ran out', this.#watchdog.failure);
     return this.#loss;
   }
 
@@ -94,20 +90,20 @@ export class Lease implements Bagged {
   }
 
   enter(tenant: Tenant): void {
-    this.tenants.add(tenant);
-    this.#schedule();
+    this.#tenants.add(tenant);
+    this.#watchdog.schedule();
   }
 
   /** The last tenant to leave passes the lease on or releases it. Rejects if it was lost. */
   async leave(tenant: Tenant): Promise<void> {
     const { loss } = this;
-    this.tenants.delete(tenant);
+    this.#tenants.delete(tenant);
     if (loss) {
       // Redis may count it a little longer than we dared to.
-      if (this.tenants.size === 0) this.#cleanUp();
+      if (this.#tenants.size === 0) this.#cleanUp();
       throw loss;
     }
-    if (this.tenants.size > 0) return;
+    if (this.#tenants.size > 0) return;
     this.#disown();
     if (this.line?.handOff(this)) return;
 
@@ -128,8 +124,7 @@ export class Lease implements Bagged {
     if (this.loss) throw this.loss;
     const askedAtMs = performance.now();
     if (await this.store.renew(this.ticket, leaseMs)) {
-      this.#untilMs = Math.max(this.#untilMs, safeUntilMs(askedAtMs, leaseMs));
-      this.#renewalFailure = undefined;
+      this.untilMs = Math.max(this.untilMs, safeUntilMs(askedAtMs, leaseMs));
     } else {
       this.lose('Redis no longer has it');
     }
@@ -140,13 +135,13 @@ export class Lease implements Bagged {
     if (this.#ended) return;
     const loss = (this.#loss = new LockLostError(this.store.name, reason, cause ? { cause } : undefined));
     this.end();
-    for (const tenant of this.tenants) tenant.onLost?.(loss);
+    for (const tenant of this.#tenants) tenant.onLost?.(loss);
   }
 
   /** Stops watching over the lease, without a word to Redis. */
   end(): void {
     this.#ended = true;
-    clearTimeout(this.#timer);
+    this.#watchdog.stop();
     this.#disown();
     this.#session.leases.delete(this);
     this.line?.onEnded(this);
@@ -159,41 +154,5 @@ export class Lease implements Bagged {
 
   #cleanUp(): void {
     this.#session.cleanUp(() => this.store.release(this.ticket), this.leftMs);
-  }
-
-  get #renewAtMs(): number {
-    for (const { watched } of this.tenants) {
-      if (watched) return Math.max(this.#untilMs - (this.#session.watchdogMs * 2) / 3, this.#renewNotBeforeMs);
-    }
-    return Infinity;
-  }
-
-  /** One timer serves both renewal and expiry. It may fire early, and then sets itself again. */
-  #schedule(): void {
-    const dueAtMs = Math.min(this.#renewAtMs, this.#untilMs);
-    if (this.#ended || dueAtMs >= this.#dueAtMs) return;
-    clearTimeout(this.#timer);
-    this.#dueAtMs = dueAtMs;
-    this.#timer = setTimeout(() => this.#tick(), Math.max(1, Math.floor(dueAtMs - performance.now()))).unref();
-  }
-
-  #tick(): void {
-    this.#dueAtMs = Infinity;
-    if (this.loss) return;
-    if (performance.now() >= this.#renewAtMs) void this.#renew();
-    this.#schedule();
-  }
-
-  async #renew(): Promise<void> {
-    const { watchdogMs } = this.#session;
-    this.#renewNotBeforeMs = Infinity;
-    try {
-      await this.extend(watchdogMs);
-      this.#renewNotBeforeMs = 0;
-    } catch (error) {
-      this.#renewalFailure = error;
-      this.#renewNotBeforeMs = performance.now() + Math.min(watchdogMs / 10, MAX_RENEW_RETRY_MS);
-    }
-    this.#schedule();
   }
 }

@@ -1,16 +1,11 @@
-import { createRequire } from 'node:module';
 import type { Redis } from 'ioredis';
 import { Mutex } from 'redis-semaphore';
+import Redlock from 'redlock';
 import { createLocks } from '../../../services/locks/index.js';
 
 interface Held {
   release: () => Promise<unknown>;
 }
-
-// redlock's own types do not resolve under NodeNext.
-const { default: Redlock } = createRequire(import.meta.url)('redlock') as {
-  default: new (clients: Redis[], settings: object) => { acquire(keys: string[], leaseMs: number): Promise<Held> };
-};
 
 const LEASE_MS = 30_000;
 

@@ -41,6 +41,18 @@ tap.test('a load that began before an invalidation is never stored, nor given to
   t.same(await Promise.all([fresh.result, later, a.cached('key', neverLoad, LONG)]), ['fresh', 'fresh', 'fresh']);
 });
 
+tap.test('a stray copy of the request that began a load does not undo its invalidation', async (t) => {
+  const { locks, locksBehindProxy, prefix } = rig(t, server);
+  const [far, near] = [await locksBehindProxy(), await locks()];
+  const stale = await startLoad(far);
+  await near.invalidate('key');
+  t.match(await near.redis.call(...far.proxy.lastScript()), ['load']);
+  stale.finish('stale');
+  await stale.result;
+  await near.redis.del(`${prefix}{cache:key}`);
+  t.equal(await near.cached('key', () => 'fresh', LONG), 'fresh');
+});
+
 tap.test('an invalidation lets a waiter load at once', async (t) => {
   const { locks, listening } = rig(t, server);
   const [a, b] = [await locks(), await locks()];

@@ -6,6 +6,7 @@ export async function startProxy(redisPort) {
   const links = new Set();
   let refusing = false;
   let trap;
+  let lastScript;
 
   const server = createServer({ noDelay: true }, (client) => {
     if (refusing) return client.destroy();
@@ -18,6 +19,7 @@ export async function startProxy(redisPort) {
       const text = data.toString();
       link.subscribes ||= text.includes('subscribe');
       proxy.scripts += text.match(/^evalsha\r$/gm)?.length ?? 0;
+      if (text.includes('evalsha')) lastScript = data;
       if (!trap?.pattern.test(text)) return redis.write(data);
       const { spring } = trap;
       trap = undefined;
@@ -76,6 +78,14 @@ export async function startProxy(redisPort) {
     muteSubscriber() {
       for (const link of links) if (link.subscribes) link.intercept = () => {};
     },
+    /** The last script as its arguments, for a test to deliver a stray copy of it later. */
+    lastScript: () =>
+      lastScript
+        .toString()
+        .trimEnd()
+        .split('\r\n')
+        .filter((_, index) => index % 2 === 0)
+        .slice(1),
     restore: () => (refusing = false),
     connections: () => links.size,
     close() {
