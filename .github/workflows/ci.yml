@@ -47,13 +47,18 @@ jobs:
       - run: sh scripts/install-programs.sh redis nginx
       # Exits 1 when a promise broke or a requirement was missed, and 2 when the run could not be judged.
       - name: Compare the strategies
-        run: npx seckill compare --scenario all --require 'batched:p99<2000' --out out
-      - name: Put the report in the job summary
+        run: npx seckill compare --scenario all --out out
+      # The bound is loose, as a shared runner's speed varies.
+      - name: Hold the default strategy to a latency at a fixed rate
+        run: >-
+          npx seckill compare --scenario drain --strategies batched --rate 1000 --requests 10000
+          --require 'p99<1000' --out out/fixed-rate
+      - name: Put the reports in the job summary
         if: ${{ !cancelled() && hashFiles('out/report.md') != '' }}
-        run: cat out/report.md >> "$GITHUB_STEP_SUMMARY"
-      - name: Upload the report
+        run: find out -name report.md | sort -r | xargs cat >> "$GITHUB_STEP_SUMMARY"
+      - name: Upload the reports
         if: ${{ !cancelled() && hashFiles('out/report.html') != '' }}
         uses: actions/upload-artifact@v4
         with:
           name: report
-          path: out/report.*
+          path: out

@@ -26,12 +26,18 @@ export class OrderTable {
     return rows;
   }
 
-  /** Also gives a new sale its cursor. */
-  async markDeleted({ id, incarnation }: SaleKey, deleted: boolean): Promise<void> {
+  async add(sales: SaleKey[]): Promise<void> {
     await this.pool.query(
-      `insert into sink_cursors (sale_id, incarnation, deleted_at) values ($1, $2, case when $3 then now() end)
-       on conflict (sale_id, incarnation) do update set deleted_at = excluded.deleted_at`,
-      [id, incarnation, deleted],
+      `insert into sink_cursors (sale_id, incarnation) select * from unnest($1::text[], $2::text[]) on conflict do nothing`,
+      [sales.map((sale) => sale.id), sales.map((sale) => sale.incarnation)],
+    );
+  }
+
+  async markDeleted({ id, incarnation }: SaleKey, isDeleted: boolean): Promise<void> {
+    await this.pool.query(
+      `update sink_cursors set deleted_at = case when $3 then coalesce(deleted_at, now()) end
+       where sale_id = $1 and incarnation = $2`,
+      [id, incarnation, isDeleted],
     );
   }
 

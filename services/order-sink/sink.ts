@@ -4,26 +4,17 @@ import { CONNECTIONS } from './database.js';
 import { codeOf, type Feed, type FeedRead, type SaleKey } from './feed.js';
 import type { Progress } from './progress.js';
 import type { Cursor, OrderTable } from './order-table.js';
+import { POLL_MS, RETRY_MS, Schedule, type Visit } from './schedule.js';
 
-const POLL_MS = 200;
-/** A quiet sale is asked ever less often, but at least this often, and at once when its counters move. */
-const QUIET_POLL_MS = 3000;
 /** A sale with a backlog gives way to the others after this long. */
 const TURN_MS = 1000;
-const RETRY_MS = 1000;
-
-interface Watch {
-  /** The sale as it was last listed. */
-  listed: string;
-  pauseMs: number;
-  dueAt: number;
-}
+const LONGEST_PAUSE_MS = 1000;
 
 const nameOf = ({ id, incarnation }: SaleKey): string => `${id} ${incarnation}`;
 
 /** Keeps nothing that matters in memory: every turn starts from the cursors in PostgreSQL. */
 export class Sink {
-  private readonly watches = new Map<string, Watch>();
+  private readonly schedule = new Schedule();
   private readonly limit = pLimit(CONNECTIONS);
 
   constructor(
@@ -47,41 +38,41 @@ export class Sink {
   private async turn(): Promise<number> {
     const startedAt = performance.now();
     const sales = new Map((await this.feed.sales()).map((sale) => [nameOf(sale), sale]));
-    const cursors = await this.cursorsOf(sales);
     const listingMs = performance.now() - startedAt;
-    for (const name of this.watches.keys()) if (!sales.has(name)) this.watches.delete(name);
+    const cursors = await this.cursorsOf(sales);
     this.progress.follow(cursors.map(({ id }) => id));
-    await this.limit.map(cursors, (cursor) => this.visit(cursor, JSON.stringify(sales.get(nameOf(cursor)))));
-    const hasBacklog = [...this.watches.values()].some((watch) => watch.dueAt === 0);
-    // However many sales there are, listing them takes at most a fifth of an idle sink's time.
-    return hasBacklog ? 0 : Math.max(POLL_MS, 4 * listingMs);
+    const picked = this.schedule.pick(new Map(cursors.map(nameOf).map((name) => [name, sales.get(name)!])));
+    await this.limit.map(
+      cursors.filter((cursor) => picked.has(nameOf(cursor))),
+      async (cursor) => {
+        const visit = await this.copy(cursor).catch((error: Error) => this.failed(error, cursor.id));
+        this.schedule.record(nameOf(cursor), visit);
+      },
+    );
+    // A long list of sales is asked for less often.
+    return this.schedule.isBehind ? 0 : Math.min(Math.max(POLL_MS, 4 * listingMs), LONGEST_PAUSE_MS);
   }
 
   /** Brings PostgreSQL's idea of which sales exist up to date, and gives the cursors of those that do. */
   private async cursorsOf(sales: Map<string, SaleKey>): Promise<Cursor[]> {
-    const read = async () => (await this.table.cursors([...sales.values()])).filter((cursor) => !cursor.deleted);
-    const known = new Map((await read()).map((cursor) => [nameOf(cursor), cursor]));
-    const unsure = [...new Map([...known, ...sales])].filter(([name]) => known.has(name) !== sales.has(name));
-    if (unsure.length === 0) return [...known.values()];
-    // The list may be older than what another sink wrote, so each such sale is asked for by itself.
-    await this.limit.map(unsure, async ([name, sale]) => {
-      const exists = await this.feed.exists(sale);
-      await this.table.markDeleted(sale, !exists);
-      if (known.has(name) && !exists) this.progress.deleted(sale.id);
-    });
-    return (await read()).filter((cursor) => sales.has(nameOf(cursor)));
+    let cursors = await this.table.cursors([...sales.values()]);
+    const known = new Set(cursors.map(nameOf));
+    const added = [...sales.values()].filter((sale) => !known.has(nameOf(sale)));
+    const inDoubt = cursors.filter((cursor) => cursor.deleted === sales.has(nameOf(cursor)));
+    if (added.length > 0 || inDoubt.length > 0) {
+      // The list may be older than what another sink wrote, so each such sale is asked for by itself.
+      await this.limit.map(inDoubt, async (cursor) => {
+        const isDeleted = !(await this.feed.exists(cursor));
+        await this.table.markDeleted(cursor, isDeleted);
+        if (isDeleted && !cursor.deleted) this.progress.deleted(cursor.id);
+      });
+      await this.table.add(added);
+      cursors = await this.table.cursors([...sales.values()]);
+    }
+    return cursors.filter((cursor) => !cursor.deleted && sales.has(nameOf(cursor)));
   }
 
-  private async visit(cursor: Cursor, listed: string): Promise<void> {
-    const last = this.watches.get(nameOf(cursor));
-    if (last?.listed === listed && performance.now() < last.dueAt) return;
-    const outcome = await this.copy(cursor).catch((error: Error) => this.failed(error, cursor.id));
-    const quietMs = Math.min(2 * (last?.pauseMs || POLL_MS), QUIET_POLL_MS);
-    const pauseMs = { backlog: 0, copied: POLL_MS, quiet: quietMs, failed: RETRY_MS }[outcome];
-    this.watches.set(nameOf(cursor), { listed, pauseMs, dueAt: pauseMs && performance.now() + pauseMs });
-  }
-
-  private async copy(cursor: Cursor): Promise<'backlog' | 'copied' | 'quiet'> {
+  private async copy(cursor: Cursor): Promise<Visit> {
     const turnEndsAt = performance.now() + TURN_MS;
     let page = await this.feed.read(cursor, cursor);
     for (;;) {

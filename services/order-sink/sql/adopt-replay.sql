@@ -17,7 +17,8 @@ with advanced as (
   returning order_id
 ), removed as (
   delete from orders
-  where sale_id = $1 and incarnation = $2 and not exists (select from replayed where replayed.order_id = orders.order_id)
+  where sale_id = $1 and incarnation = $2
+    and not exists (select from replayed where (sale_id, order_id) = (orders.sale_id, orders.order_id))
 ), written as (
   insert into orders
     (sale_id, incarnation, order_id, buyer, quantity, variant, status, reference, created_at, expires_at, updated_at)

@@ -24,3 +24,16 @@ t.test('100,000 holds and their expiries reach the table through a kill of the s
   t.ok(kills > 1, `${kills} kills`);
   t.equal((await copied('big')).length, HOLDS);
 });
+
+t.test('a large sale is rebuilt after a rewind, before PostgreSQL has statistics on it', async (t) => {
+  await pool.query('alter table orders set (autovacuum_enabled = false)');
+  await seedOrders(cluster.processes('data')[0].url, 'rewound', HOLDS);
+  const sink = await startSink(t);
+  await copied('rewound');
+  await pool.query("update sink_cursors set last_event = 'one that Redis has lost' where sale_id = 'rewound'");
+  const rebuilt = await waitFor('the rebuild', () => sink.logs.find((line) => 'orphaned' in line), {
+    timeoutMs: 60_000,
+  });
+  t.equal(rebuilt.orphaned, 0);
+  t.equal((await copied('rewound')).length, HOLDS);
+});

@@ -1,0 +1,51 @@
+export const POLL_MS = 200;
+export const RETRY_MS = 1000;
+/** Some changes, such as an extension, move no counter. So a quiet sale is read too, ever less often, down to this. */
+const QUIET_POLL_MS = 3000;
+/** So that thousands of quiet sales do not keep a busy one waiting. */
+const ROUTINE_READS_PER_TURN = 50;
+
+export type Visit = 'backlog' | 'copied' | 'quiet' | 'failed';
+
+interface Watch {
+  /** The sale as it was last listed, counters and all. */
+  listed: string;
+  last?: Visit;
+  pauseMs: number;
+  dueAt: number;
+}
+
+/** Decides whose feed to read in each turn. */
+export class Schedule {
+  private readonly watches = new Map<string, Watch>();
+
+  /** Every sale that has moved, has a backlog or is to be retried, and those of the rest that have been due for longest. */
+  pick(sales: Map<string, object>, now = performance.now()): Set<string> {
+    for (const name of this.watches.keys()) if (!sales.has(name)) this.watches.delete(name);
+    const urgent: string[] = [];
+    const routine: [name: string, dueAt: number][] = [];
+    for (const [name, sale] of sales) {
+      const listed = JSON.stringify(sale);
+      const watch = this.watches.get(name) ?? { listed, pauseMs: POLL_MS, dueAt: 0 };
+      const isDue = watch.dueAt <= now;
+      if (watch.listed !== listed || watch.last === 'backlog' || (isDue && watch.last === 'failed')) urgent.push(name);
+      else if (isDue) routine.push([name, watch.dueAt]);
+      this.watches.set(name, { ...watch, listed });
+    }
+    const longestDue = routine.sort(([, a], [, b]) => a - b).slice(0, ROUTINE_READS_PER_TURN);
+    return new Set([...urgent, ...longestDue.map(([name]) => name)]);
+  }
+
+  record(name: string, visit: Visit, now = performance.now()): void {
+    const watch = this.watches.get(name)!;
+    const quiet = Math.min(2 * watch.pauseMs, QUIET_POLL_MS);
+    watch.last = visit;
+    watch.pauseMs = { backlog: POLL_MS, copied: POLL_MS, quiet, failed: RETRY_MS }[visit];
+    watch.dueAt = now + watch.pauseMs;
+  }
+
+  /** Whether the next turn should start at once. */
+  get isBehind(): boolean {
+    return [...this.watches.values()].some(({ last }) => last === undefined || last === 'backlog');
+  }
+}
