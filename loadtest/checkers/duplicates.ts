@@ -1,4 +1,5 @@
 import { buyerName, isLive, type History } from '../history/history.js';
+import { NumberMap } from '../history/number-map.js';
 import { Finding } from './finding.js';
 
 type Suspect = [order: number, buyer: number, why: string];
@@ -17,28 +18,27 @@ export function checkDuplicates(history: History): Finding {
 }
 
 function* unaccountedFor({ attempts, orders }: History): Generator<Suspect> {
-  const unclaimed = new Map<number, number>();
+  const unclaimed = new NumberMap();
   for (const { order, buyer } of orders) {
-    if (unclaimed.has(order)) yield [order, buyer, 'is listed twice'];
+    if (unclaimed.get(order) !== undefined) yield [order, buyer, 'is listed twice'];
     unclaimed.set(order, buyer);
   }
 
-  const unknowns = new Map<number, number>();
+  const unknowns = new NumberMap();
   for (const { outcome, order, buyer } of attempts) {
-    if (outcome === 'unknown') unknowns.set(buyer, (unknowns.get(buyer) ?? 0) + 1);
-    if (outcome === 'won' && order !== undefined && unclaimed.get(order) === buyer) unclaimed.delete(order);
+    if (outcome === 'unknown') unknowns.add(buyer, 1);
+    if (outcome === 'won' && order !== undefined && unclaimed.get(order) === buyer) unclaimed.set(order, undefined);
   }
 
   // Each unknown attempt may have bought once.
-  for (const [order, buyer] of unclaimed) {
-    const excuses = unknowns.get(buyer) ?? 0;
-    if (excuses > 0) unknowns.set(buyer, excuses - 1);
-    else yield [order, buyer, 'belongs to no request that won'];
+  for (const { order, buyer } of orders) {
+    if (unclaimed.get(order) === undefined) continue;
+    if (unknowns.add(buyer, -1) < 0) yield [order, buyer, 'belongs to no request that won'];
   }
 }
 
 function* secondForKey({ attempts }: History): Generator<Suspect> {
-  const firstOrders = new Map<number, number>();
+  const firstOrders = new NumberMap();
   for (const { key, order, buyer } of attempts) {
     if (key === undefined || order === undefined) continue;
     const first = firstOrders.get(key);
@@ -49,11 +49,10 @@ function* secondForKey({ attempts }: History): Generator<Suspect> {
 
 function* beyondLimit({ orders, limitPerBuyer }: History): Generator<Suspect> {
   if (limitPerBuyer === null) return;
-  const owned = new Map<number, number>();
+  const owned = new NumberMap();
   for (const order of orders) {
     if (!isLive(order)) continue;
-    const units = (owned.get(order.buyer) ?? 0) + order.quantity;
-    owned.set(order.buyer, units);
+    const units = owned.add(order.buyer, order.quantity);
     if (units > limitPerBuyer) yield [order.order, order.buyer, `is beyond the limit of ${limitPerBuyer}`];
   }
 }

@@ -1,10 +1,11 @@
 import { buyerName, type History } from '../history/history.js';
+import { NumberMap } from '../history/number-map.js';
 import { Finding } from './finding.js';
 
 /** Promise 2: every acknowledged order, confirmation and cancellation is still there once the faults have healed. */
 export function checkLost({ attempts, orders }: History): Finding {
   // A lost order's number is given out again, so an order counts as listed only under the same buyer.
-  const buyers = new Map<number, number>();
+  const buyers = new NumberMap();
   for (const { order, buyer } of orders) buyers.set(order, buyer);
 
   const finding = new Finding();

@@ -1,4 +1,5 @@
 import { buyerName, isLive, liveUnits, type Attempt, type History } from '../history/history.js';
+import { NumberMap } from '../history/number-map.js';
 import { Finding } from './finding.js';
 
 /** For this long after a cancel, a buyer may still be told `sold_out`. */
@@ -17,10 +18,9 @@ export function checkUndersold(history: History): Finding {
 }
 
 function lastTurnedAway({ attempts, orders, limitPerBuyer }: History): Attempt | undefined {
-  const owned = new Map<number, number>();
+  const owned = new NumberMap();
   if (limitPerBuyer !== null) {
-    for (const order of orders)
-      if (isLive(order)) owned.set(order.buyer, (owned.get(order.buyer) ?? 0) + order.quantity);
+    for (const order of orders) if (isLive(order)) owned.add(order.buyer, order.quantity);
   }
   let last: Attempt | undefined;
   for (const attempt of attempts) {

@@ -1,3 +1,4 @@
+import { deadlineMs } from '../clock.js';
 import type { Subject } from '../judging/tally.js';
 import { pick } from '../names.js';
 import type { Condition } from '../results.js';
@@ -50,6 +51,11 @@ function strategiesFor(scenario: Scenario, { registry, own = [], strategies }: C
 
 function planTrial(scenario: Scenario, strategy: StrategyInfo, replicas: number, choices: Choices): Trial {
   const size = { ...scenario.size(choices.size ?? {}), ...choices.size };
+  if ((size.workMs ?? 0) >= deadlineMs) {
+    throw new Error(
+      `${scenario.name} would work for ${size.workMs} ms, and no request may buy after ${deadlineMs}: lower --lease-ms or --work-ms`,
+    );
+  }
   const condition = conditionOf(size, replicas);
   const promised = strategy.safeUnder.includes(condition);
   const canOversell = !promised && size.requests > size.stock;

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import t from 'tap';
 import { checkers } from '#dist/loadtest/checkers/index.js';
+import { numberOf } from '#dist/loadtest/history/history.js';
 import { attemptList } from '#dist/loadtest/history/lists.js';
 import { settleByOrders } from '#dist/loadtest/history/settle-by-orders.js';
 import { nothingFound } from './support.js';
@@ -138,6 +139,10 @@ t.test('any order taken from a sound history is lost, and any order added is a d
     },
   );
   t.doesNotThrow(() => fc.assert(property, { seed: 1 }));
+});
+
+t.test('an order of a buyer whom the lab never sent is a duplicate', async (t) => {
+  t.equal(check(5, [], [order(numberOf(null), numberOf('odd'))], 1).counts.duplicates, 1);
 });
 
 t.test('a packed history gives back what was put in, across its chunks', async (t) => {

@@ -149,6 +149,7 @@ t.test('bad input gets one line that names the cause', async (t) => {
     ['compare', '--strategies', 'none', '--require', 'batched:p99<5'],
     'unknown strategy in --require',
   );
+  await assertRefused(t, ['compare', '--scenario', 'slow-holder', '--lease-ms', '4000'], 'lower --lease-ms');
   await assertRefused(t, ['compare', '--out', join(aFile, 'out')], 'cannot write the report');
   await assertRefused(t, ['compare', '--strategy-file', 'missing.js'], /strategy file .*missing\.js/);
   await assertRefused(t, ['chaos', '--faults', 'kill-reddis'], 'did you mean "kill-redis"?');
