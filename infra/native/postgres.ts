@@ -36,7 +36,7 @@ async function initialise(fleet: Fleet, folder: string, { user, sharedFd, path }
   const flags = ['--username=seckill', '--auth=scram-sha-256', '--encoding=UTF8', '--locale=C', '--no-sync'];
   const command = [findProgram('postgres', 'initdb'), ...flags, `--pwfile=${path}/password`, `${path}/new`];
   try {
-    await runTied('initdb', command, { cwd: '/', ...user, signal: fleet.signal }, sharedFd);
+    await runTied('initdb', command, { cwd: '/', ...user, sharedFd, signal: fleet.signal });
   } finally {
     rmSync(passwordFile, { force: true });
   }
@@ -64,6 +64,8 @@ export async function launchPostgres(fleet: Fleet, password: string): Promise<{ 
       sharedFd: access.sharedFd,
       env: { LC_ALL: 'C' },
       stopSignal: 'SIGINT',
+      // Under SIGKILL, a backend would run on to the end of its query.
+      endsOwnChildren: true,
       // The pid in it may by now be another process's. The last server is known to have gone.
       beforeStart: () => rmSync(join(folder, 'data', 'postmaster.pid'), { force: true }),
       isReady: () => postgresAnswers(url),

@@ -6,9 +6,9 @@ import { LogLines } from '../log-lines.js';
 import { inheritedEnv } from '../replica-settings.js';
 import { until } from '../until.js';
 import { searchPath } from './programs.js';
-import { signalGroup, spawnTied } from './reaper.js';
+import { signalGroup, spawnTied, type TiedOptions } from './reaper.js';
 
-export interface ProcessSpec {
+export interface ProcessSpec extends Pick<TiedOptions, 'sharedFd' | 'endsOwnChildren'> {
   name: string;
   role: Role;
   /** Where it listens, with its password if it has one. */
@@ -18,7 +18,6 @@ export interface ProcessSpec {
   /** Added to this process's environment. Secrets go here: any user can read a command line. */
   env?: NodeJS.ProcessEnv;
   user?: { uid: number; gid: number };
-  sharedFd?: number;
   /** The signal on which this program leaves in good order, if not SIGTERM. */
   stopSignal?: NodeJS.Signals;
   /** How long it may take to leave before it is killed. */
@@ -94,14 +93,14 @@ export class NativeProcess extends EventEmitter<{ died: [how: string] }> impleme
   }
 
   async #launch(life: Life): Promise<void> {
-    const { command, cwd, env, user, sharedFd, beforeStart, isReady, readyMs } = this.#spec;
+    const { command, cwd, env, user, sharedFd, endsOwnChildren, beforeStart, isReady, readyMs } = this.#spec;
     const { signal } = life.ended;
     await life.gone;
     await beforeStart?.(signal);
     signal.throwIfAborted();
 
     const fullEnv = { ...inheritedEnv(), PATH: searchPath().join(delimiter), ...env };
-    const child = (life.child = spawnTied(command, { cwd, env: fullEnv, ...user }, sharedFd));
+    const child = (life.child = spawnTied(command, { cwd, env: fullEnv, ...user, sharedFd, endsOwnChildren }));
     for (const output of [child.stdout, child.stderr]) if (output) this.#log.follow(output);
     let wasReady = false;
     child.once('error', (error) => life.ended.abort(new Error(`${this.name} could not start: ${error.message}`)));
@@ -124,10 +123,12 @@ export class NativeProcess extends EventEmitter<{ died: [how: string] }> impleme
   async #end({ child, ended, gone }: Life, signal: 'SIGKILL' | 'SIGTERM'): Promise<void> {
     ended.abort(new Error(`${this.name} was stopped as it started`));
     if (!isRunning(child)) return gone;
-    child.kill(signal === 'SIGTERM' ? (this.#spec.stopSignal ?? signal) : signal);
+    const { stopSignal = 'SIGTERM', endsOwnChildren, graceMs = 10_000 } = this.#spec;
+    const sent = signal === 'SIGTERM' ? stopSignal : endsOwnChildren ? 'SIGQUIT' : 'SIGKILL';
+    child.kill(sent);
     // A frozen process handles no signal.
-    if (signal === 'SIGTERM') signalGroup(child, 'SIGCONT');
-    const overdue = setTimeout(() => child.kill('SIGKILL'), this.#spec.graceMs ?? 10_000);
+    if (sent !== 'SIGKILL') signalGroup(child, 'SIGCONT');
+    const overdue = setTimeout(() => child.kill('SIGKILL'), graceMs);
     await gone;
     clearTimeout(overdue);
   }

@@ -1,4 +1,4 @@
-# Cleans up after an owner that died without the chance to. Reads "add|drop group|folder|project VALUE" lines
+# Cleans up after an owner that died without the chance to. Reads "add|drop group|parent|folder|project VALUE" lines
 # until the owner's end of the pipe closes, which the kernel does even after kill -9.
 trap '' HUP INT TERM
 set -f
@@ -16,7 +16,10 @@ while IFS=' ' read -r verb item; do
 done
 
 for entry in $left; do
-  case $entry in 'group '*) kill -s KILL -- "-${entry#group }" ;; esac
+  case $entry in
+  'group '*) kill -s KILL -- "-${entry#group }" ;;
+  'parent '*) kill -s QUIT "${entry#parent }" && kill -s CONT "${entry#parent }" ;;
+  esac
 done
 for entry in $left; do
   case $entry in 'project '*) sh "$(dirname "$0")/../docker/remove-project.sh" "${entry#project }" ;; esac

@@ -19,20 +19,31 @@ function reaper(): Socket {
   return pipe;
 }
 
+export interface TiedOptions extends SpawnOptions {
+  /** Becomes the program's descriptor 4. */
+  sharedFd?: number;
+  /** Its children leave its process group, so only it can end them, which it does on SIGQUIT. */
+  endsOwnChildren?: boolean;
+}
+
 /**
  * Spawns a program as the leader of its own process group, out of reach of the terminal's Ctrl-C, so that a cluster
- * stops in order. The group ends with its leader. `sharedFd` becomes the program's descriptor 4.
+ * stops in order. The group ends with its leader.
  */
-export function spawnTied(command: string[], options: SpawnOptions, sharedFd?: number): ChildProcess {
+export function spawnTied(
+  command: string[],
+  { sharedFd, endsOwnChildren, ...options }: TiedOptions = {},
+): ChildProcess {
+  const kind = endsOwnChildren ? 'parent' : 'group';
   // The child reports itself, and holds the pipe open until it has: there is no moment at which it could be missed.
-  const child = spawn('/bin/sh', ['-c', 'echo "add group $$" >&3; exec "$@" 3>&-', 'sh', ...command], {
+  const child = spawn('/bin/sh', ['-c', `echo "add ${kind} $$" >&3; exec "$@" 3>&-`, 'sh', ...command], {
     ...options,
     detached: true,
     stdio: ['ignore', 'pipe', 'pipe', reaper(), sharedFd ?? 'ignore'],
   });
   child.once('exit', () => {
     signalGroup(child, 'SIGKILL');
-    reaper().write(`drop group ${child.pid}\n`);
+    reaper().write(`drop ${kind} ${child.pid}\n`);
   });
   return child;
 }

@@ -1,17 +1,11 @@
-import type { SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
 import { LogLines } from '../log-lines.js';
-import { signalGroup, spawnTied } from './reaper.js';
+import { signalGroup, spawnTied, type TiedOptions } from './reaper.js';
 
 /** Runs a command to its end. If it fails, throws one line in its own words. */
-export async function runTied(
-  what: string,
-  command: string[],
-  { signal, ...options }: SpawnOptions,
-  sharedFd?: number,
-): Promise<void> {
+export async function runTied(what: string, command: string[], { signal, ...options }: TiedOptions): Promise<void> {
   signal?.throwIfAborted();
-  const child = spawnTied(command, options, sharedFd);
+  const child = spawnTied(command, options);
   const log = new LogLines();
   for (const output of [child.stdout, child.stderr]) if (output) log.follow(output);
   // A build names the cause first, and ends with a summary that does not.

@@ -13,7 +13,9 @@ ask() {
   redis-cli -h "${address%:*}" -p "${address##*:}" "$@" 2>/dev/null &
   asking=$!
   (sleep 1 && kill $asking) >/dev/null 2>&1 &
+  timer=$!
   wait $asking 2>/dev/null || :
+  kill $timer 2>/dev/null || :
 }
 
 # The address that at least two sentinels give, if there is one.

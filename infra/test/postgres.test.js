@@ -1,0 +1,39 @@
+import { once } from 'node:events';
+import { execa } from 'execa';
+import pg from 'pg';
+import t from 'tap';
+import { startPostgres } from '#dist/infra/native/postgres.js';
+import { waitFor } from '../../test-support/wait-for.js';
+import { descendantsOf, survivorsOf } from './support.js';
+
+t.setTimeout(120_000);
+
+/** Keeps a backend computing for 40 s, during which it never looks whether its server is still there. */
+async function keepBusy(url, owner) {
+  const client = new pg.Client({ connectionString: url, statement_timeout: 40_000 }).on('error', () => {});
+  await client.connect();
+  client.query('DO $$ BEGIN LOOP END LOOP; END $$').catch(() => {});
+  const isBusy = ({ command }) => / DO\s*$/.test(command);
+  return waitFor('a busy backend', () => descendantsOf(owner).find(isBusy));
+}
+
+t.test('a backend in the middle of a query ends with a stop', async (t) => {
+  const postgres = await startPostgres();
+  t.teardown(postgres.stop);
+  const backend = await keepBusy(postgres.url, process.pid);
+  const stopping = postgres.stop();
+  await t.resolves(waitFor('the backend to end', () => survivorsOf([backend]).length === 0));
+  await stopping;
+});
+
+t.test('and with an owner that is killed', async (t) => {
+  const script = `
+    import { startPostgres } from '${import.meta.resolve('#dist/infra/native/postgres.js')}';
+    console.log((await startPostgres()).url);`;
+  const owner = execa(process.execPath, ['--input-type=module', '-e', script], { reject: false, stderr: 'inherit' });
+  t.teardown(() => owner.kill('SIGKILL'));
+  const [url] = await once(owner.stdout, 'data');
+  const backend = await keepBusy(String(url).trim(), owner.pid);
+  owner.kill('SIGKILL');
+  await t.resolves(waitFor('the backend to end', () => survivorsOf([backend]).length === 0));
+});
