@@ -66,6 +66,14 @@ tap.test("an earlier holder's handle and owner have no power over the next holde
   t.same([signal.aborted, next.signal.aborted], [false, true]);
 });
 
+tap.test('Redis records the fences that a grant may hand on, in case its clock steps back', async (t) => {
+  const tools = rig(t, server);
+  const mine = await tools.locks();
+  const { first, followers } = await lineUp(tools, mine.lock('a'), [{}]);
+  t.equal(Number(await mine.redis.get(`${tools.prefix}{lock:a}:fence`)), first.fence + 64);
+  await Promise.all([first.release(), ...followers]);
+});
+
 tap.test('a caller with a fixed lease gets its own, and gives none away', async (t) => {
   const tools = rig(t, server);
   const mine = await tools.locks();

@@ -3,7 +3,7 @@ import tap from 'tap';
 import { LockLostError, LockTimeoutError } from 'seckill/locks';
 import { waitFor } from '../../../test-support/wait-for.js';
 import { KINDS, rivalOf } from './support/kinds.js';
-import { aborted, errorOf, FAIL_FAST, promptly, rig, serverFor, within } from './support/rig.js';
+import { aborted, errorOf, FAIL_FAST, gate, promptly, rig, serverFor, within } from './support/rig.js';
 
 const server = await serverFor(tap);
 tap.setTimeout(120_000);
@@ -68,6 +68,39 @@ tap.test("a latch's waiter notices zero before its subscription, and while it re
   await near.latch('late').set(5);
   far.proxy.restore();
   await t.resolves(promptly(late), 'even though the latch was set again');
+});
+
+tap.test('a waiter whose refusal arrives after the subscription and the message asks again', async (t) => {
+  const { locks, locksBehindProxy, listening } = rig(t, server);
+  const [far, near] = [await locksBehindProxy(), await locks()];
+  await near.latch('a').set(1);
+  await far.latch('a').count();
+  const delayed = far.proxy.delayReply();
+  const first = far.latch('a').wait();
+  const deliver = await delayed;
+  const second = far.latch('a').wait();
+  deliver({ firstOnly: true });
+  await listening('latch', 'a');
+  await waitFor('the first waiter to have asked again', () => far.proxy.scripts === 4);
+  await near.latch('a').countDown();
+  await near.redis.ping();
+  deliver();
+  await t.resolves(promptly(Promise.all([first, second])));
+});
+
+tap.test("when a message is lost, the lease's end wakes one waiter, and each wakes the next", async (t) => {
+  const { locks, locksBehindProxy } = rig(t, server);
+  const [far, near] = [await locksBehindProxy(), await locks({ watchdogMs: 1200 })];
+  const [started, loaded] = [gate(), gate()];
+  const read = (side) => side.cached('a', () => (started.open(), loaded.opened), { ttlMs: 60_000 });
+  const loading = read(near);
+  await started.opened;
+  const waiting = [read(far), read(far), read(far)];
+  await waitFor('each to have asked again on subscribing', () => far.proxy.scripts >= 6);
+  await far.redis.ping();
+  far.proxy.muteSubscriber();
+  loaded.open(1);
+  t.same(await within(3000, Promise.all([loading, ...waiting])), [1, 1, 1, 1]);
 });
 
 tap.test('a subscriber that has gone silent is replaced', async (t) => {

@@ -49,12 +49,13 @@ export async function startProxy(redisPort) {
     port: server.address().port,
     /** How many scripts the client has sent. */
     scripts: 0,
-    /** Resolves, once the next script has run, with the function that delivers its reply. */
+    /** Resolves, once the next script has run, with the function that delivers its reply, and those behind it. */
     delayReply() {
       const held = [];
       return onNextReply((link, data, resolve) => {
         held.push(data);
-        resolve(() => {
+        resolve(({ firstOnly = false } = {}) => {
+          if (firstOnly) return link.client.write(held.shift());
           link.intercept = undefined;
           link.client.write(Buffer.concat(held));
         });
