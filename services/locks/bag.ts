@@ -7,6 +7,10 @@ export interface Bagged {
 export class Bag<T extends Bagged> {
   readonly #members: T[] = [];
 
+  get members(): readonly T[] {
+    return this.#members;
+  }
+
   add(member: T): void {
     member.bagIndex = this.#members.push(member) - 1;
   }
@@ -18,6 +22,7 @@ export class Bag<T extends Bagged> {
     member.bagIndex = -1;
   }
 
+  /** A copy, for a loop that may delete. */
   toArray(): T[] {
     return [...this.#members];
   }

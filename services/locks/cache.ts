@@ -91,7 +91,7 @@ export class Cache {
     const keys = this.#keysOf(name);
     // The loader's key has the shape of a lock's holder, so a lock's watchdog can renew it.
     const lease = new Lease(session, new LockStore(session, name, keys.names[0]!), { ticket, untilMs });
-    lease.enter({ watched: true });
+    lease.enter({ watched: true, bagIndex: -1 });
 
     const loading = (async () => {
       try {

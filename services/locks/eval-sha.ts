@@ -39,9 +39,13 @@ export function evalSha(
 
   const command = new EncodedCommand('evalsha', undefined, { replyEncoding: 'utf8' });
   // For tracing and error messages.
-  command.args = [sha, String(keyCount), ...keys.names, ...rest];
-  let encoded = `*${command.args.length + 1}\r\n$7\r\nevalsha\r\n$40\r\n${sha}\r\n${bulk(String(keyCount))}${keys.encoded}`;
-  for (const text of rest) encoded += bulk(text);
-  command.encoded = encoded;
+  const args = (command.args = [sha, String(keyCount)]);
+  for (const name of keys.names) args.push(name);
+  let tail = keys.encoded;
+  for (const text of rest) {
+    args.push(text);
+    tail += bulk(text);
+  }
+  command.encoded = `*${args.length + 1}\r\n$7\r\nevalsha\r\n$40\r\n${sha}\r\n${bulk(args[1]!)}${tail}`;
   return redis.sendCommand(command) as Promise<unknown>;
 }

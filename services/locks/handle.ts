@@ -6,6 +6,7 @@ import { check, leaseLength } from './validate.js';
 
 /** One acquisition. Re-entry makes another handle on the same lease. */
 export class Handle implements LockHandle, Tenant {
+  bagIndex = -1;
   readonly fence: number;
   readonly watched: boolean;
   readonly #session: Session;

@@ -1,5 +1,5 @@
 import { performance } from 'node:perf_hooks';
-import type { Bagged } from './bag.js';
+import { Bag, type Bagged } from './bag.js';
 import { LockLostError } from './errors.js';
 import type { Line } from './line.js';
 import type { Granted, LockStore, Side } from './lock-store.js';
@@ -15,7 +15,7 @@ export interface Grant extends Partial<Granted> {
 }
 
 /** One who relies on a lease: a handle, or the loader of a cached value. */
-export interface Tenant {
+export interface Tenant extends Bagged {
   /** Whether it wants the watchdog, having no fixed lease. */
   readonly watched: boolean;
   onLost?(error: LockLostError): void;
@@ -34,7 +34,7 @@ export class Lease implements Bagged {
   /** The line of local waiters that it may be handed to. */
   line: Line | undefined;
 
-  readonly #tenants = new Set<Tenant>();
+  readonly #tenants = new Bag<Tenant>();
   readonly #session: Session;
   readonly #watchdog: Watchdog;
   readonly #wasIdle: boolean;
@@ -64,8 +64,7 @@ export class Lease implements Bagged {
   }
 
   get isWatched(): boolean {
-    for (const { watched } of this.#tenants) if (watched) return true;
-    return false;
+    return this.#tenants.members.some(({ watched }) => watched);
   }
 
   get leftMs(): number {
@@ -100,10 +99,10 @@ export class Lease implements Bagged {
     this.#tenants.delete(tenant);
     if (loss) {
       // Redis may count it a little longer than we dared to.
-      if (this.#tenants.size === 0) this.#cleanUp();
+      if (this.#tenants.members.length === 0) this.#cleanUp();
       throw loss;
     }
-    if (this.#tenants.size > 0) return;
+    if (this.#tenants.members.length > 0) return;
     this.#disown();
     if (this.line?.handOff(this)) return;
 
@@ -135,7 +134,7 @@ export class Lease implements Bagged {
     if (this.#ended) return;
     const loss = (this.#loss = new LockLostError(this.store.name, reason, cause ? { cause } : undefined));
     this.end();
-    for (const tenant of this.#tenants) tenant.onLost?.(loss);
+    for (const tenant of this.#tenants.toArray()) tenant.onLost?.(loss);
   }
 
   /** Stops watching over the lease, without a word to Redis. */

@@ -29,7 +29,7 @@ export const FIGURES: Record<keyof Figures, { figure: string; unit: string; best
 
 const times = (least: number): Target => ({ text: `at least ${least}x`, isMet: ({ ratio }) => ratio >= least });
 
-const contended = { processes: 2, waiters: 32, retriesMs: [1, 2, 5, 10], warmUpMs: 600, rounds: 3, durationMs: 600 };
+const contended = { processes: 2, waiters: 32, retriesMs: [1, 2, 5, 10], warmUpMs: 600, rounds: 3, durationMs: 500 };
 
 export const SCENARIOS: Scenario[] = [
   {
@@ -39,8 +39,8 @@ export const SCENARIOS: Scenario[] = [
     command: false,
     retriesMs: [10],
     warmUpMs: 1000,
-    rounds: 31,
-    durationMs: 100,
+    rounds: 25,
+    durationMs: 150,
     figures: {
       grantsPerSecond: times(0.9),
       // Reading Redis's counter adds a few reads of its own.
