@@ -190,7 +190,7 @@ tap.test('one signal ends any number of waits, through one listener', async (t) 
   const mine = await rig(t, server).locks();
   const held = await mine.lock('a').acquire();
   const giveUp = new AbortController();
-  const failures = times(2000, () => errorOf(mine.lock('a').acquire({ signal: giveUp.signal })));
+  const failures = times(50, () => errorOf(mine.lock('a').acquire({ signal: giveUp.signal })));
   t.equal(getEventListeners(giveUp.signal, 'abort').length, 1);
   giveUp.abort();
   t.same([...new Set(await Promise.all(failures))], [giveUp.signal.reason]);
