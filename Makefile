@@ -12,10 +12,10 @@ demo: build
 
 test: build lint
 	@$(call install,redis nginx wrk postgres zookeeper chromium)
-	@node scripts/run-tests.js test
+	@node scripts/run-tests.js test,docker
 
 bench: build
-	@$(call install,redis nginx wrk postgres)
+	@$(call install,redis nginx wrk postgres zookeeper)
 	@$(SECKILL) bench --out out
 
 soak: build

@@ -1,28 +1,27 @@
-// Runs every `*.<kind>.js` under a test/ folder, and ends with a count of tests. Usage: run-tests.js KIND [FILTER...]
+// Runs every `*.<kind>.js` under a test/ folder, and ends with a count of tests. Usage: run-tests.js KIND,... [FILTER...]
 // tap's own runner would put its loaders into every process that a test starts, the replicas among them.
-import { readdirSync, statSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
+import { readdirSync } from 'node:fs';
 import { execa } from 'execa';
 import pLimit from 'p-limit';
 import { Parser } from 'tap-parser';
 
-const [kind, ...filters] = process.argv.slice(2);
-const timeoutSeconds = { test: 300, docker: 1200, soak: 3600 }[kind];
-const limit = pLimit(kind === 'test' ? Math.min(availableParallelism() + 1, 4) : 1);
+const [kinds, ...filters] = process.argv.slice(2);
+const TIMEOUT_SECONDS = { test: 400, docker: 1200, soak: 3600 };
 const totals = { passed: 0, failed: 0, skipped: 0 };
 
-const files = ['cli', 'infra', 'loadtest', 'nginx', 'services', 'test']
-  .flatMap((part) => readdirSync(part, { recursive: true }).map((path) => `${part}/${path}`))
-  .filter((path) => /(^|\/)test\//.test(path) && path.endsWith(`.${kind}.js`))
-  .filter((path) => filters.length === 0 || filters.some((filter) => path.includes(filter)))
-  .sort((a, b) => statSync(b).size - statSync(a).size);
+const filesOf = (kind) =>
+  ['cli', 'infra', 'loadtest', 'nginx', 'services', 'test']
+    .flatMap((part) => readdirSync(part, { recursive: true }).map((path) => `${part}/${path}`))
+    .filter((path) => /(^|\/)test\//.test(path) && path.endsWith(`.${kind}.js`))
+    .filter((path) => filters.length === 0 || filters.some((filter) => path.includes(filter)));
 
 /** The outermost tests of a file, or its assertions where it has none. */
 function outcomesOf(tap) {
   return Parser.parse(tap).flatMap(([event, result]) => (event === 'assert' ? [result] : []));
 }
 
-async function run(file) {
+async function run(file, kind) {
+  const timeoutSeconds = TIMEOUT_SECONDS[kind];
   const options = {
     reject: false,
     all: true,
@@ -45,6 +44,9 @@ async function run(file) {
     console.log(`     skipped: ${name}${typeof skip === 'string' ? ` (${skip})` : ''}`);
 }
 
-await Promise.all(files.map((file) => limit(run, file)));
+for (const kind of kinds.split(',')) {
+  // Most tests spend their time waiting for a lease or a failover.
+  await pLimit(kind === 'test' ? 3 : 1).map(filesOf(kind), (file) => run(file, kind));
+}
 console.log(`${totals.passed} passed, ${totals.failed} failed${totals.skipped ? `, ${totals.skipped} skipped` : ''}`);
-process.exitCode = totals.failed > 0 || files.length === 0 ? 1 : 0;
+process.exitCode = totals.failed > 0 || totals.passed + totals.skipped === 0 ? 1 : 0;

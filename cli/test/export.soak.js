@@ -1,7 +1,7 @@
 import { execa } from 'execa';
 import t from 'tap';
 import { startNativeCluster } from '#dist/infra/native/index.js';
-import { seedOrders } from '#dist/loadtest/bench/seed-orders.js';
+import { seedOrders } from '#dist/loadtest/bench/direct.js';
 import { cleanEnv, cliPath, settingsOf } from '../../test-support/operator-cli.js';
 
 const reportPeak = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';

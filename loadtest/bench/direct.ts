@@ -7,18 +7,25 @@ import { connect } from '../../services/seckill/redis/topology.js';
 import { Attempt } from '../../services/seckill/sales/attempt.js';
 import { Catalog } from '../../services/seckill/sales/catalog.js';
 import { loadDefinitions, StrategySet } from '../../services/seckill/sales/strategy-set.js';
-import { SaleStore } from '../../services/seckill/store/sale-store.js';
+import { SaleStore, type NewSale } from '../../services/seckill/store/sale-store.js';
 import { StockStore } from '../../services/seckill/store/stock-store.js';
 import type { Site } from './rig.js';
 
 export const redisUrl = ({ cluster }: Site): string => cluster.processes('data')[0]!.url;
 
-/** Places `count` orders, 256 at a time, each with a 10-character buyer of its own and a 36-character key. */
-export async function placeOrders(site: Site, id: string, count: number): Promise<void> {
-  const topology = connect({ mode: 'single', urls: [redisUrl(site)], sentinelName: '' }, pino({ level: 'silent' }));
+async function withDatabase(url: string, work: (database: Database) => Promise<unknown>): Promise<void> {
+  const topology = connect({ mode: 'single', urls: [url], sentinelName: '' }, pino({ level: 'silent' }));
   try {
-    await topology.ready(5000);
-    const database = new Database(topology, false);
+    await topology.ready(10_000);
+    await work(new Database(topology, false));
+  } finally {
+    topology.close();
+  }
+}
+
+/** Places `count` orders, 256 at a time, each with a 10-character buyer of its own and a 36-character key. */
+export function placeOrders(url: string, id: string, count: number): Promise<void> {
+  return withDatabase(url, async (database) => {
     const strategies = new StrategySet(await loadDefinitions([]), { store: new StockStore(database), lockNodes: [] });
     const { sale, strategy } = (await new Catalog(new SaleStore(database), strategies).load(id))!;
     let placed = 0;
@@ -37,9 +44,14 @@ export async function placeOrders(site: Site, id: string, count: number): Promis
       }
     };
     await Promise.all(Array.from({ length: 256 }, buyer));
-  } finally {
-    topology.close();
-  }
+  });
+}
+
+/** Makes a sale of `count` units, and sells it out. */
+export async function seedOrders(url: string, id: string, count: number, holdSeconds?: number): Promise<void> {
+  const sale: NewSale = { stocks: [['', count]], strategy: 'batched', open: true, edgeCached: true, holdSeconds };
+  await withDatabase(url, (database) => new SaleStore(database).create(id, sale, Date.now() + 5000));
+  await placeOrders(url, id, count);
 }
 
 /** The sum of some of INFO's figures. */

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { request } from 'undici';
 import { against, elapsedMs, medians, within } from './contest.js';
-import { longestBlockMs, placeOrders, redisInfo } from './direct.js';
+import { longestBlockMs, placeOrders, redisInfo, redisUrl } from './direct.js';
 import type { Rig, Site } from './rig.js';
 import type { BenchRow } from './row.js';
 import { PLENTY, sell } from './selling.js';
@@ -39,10 +39,10 @@ export async function benchGrowth(rig: Rig): Promise<BenchRow[]> {
   for (const id of [large, small]) await site.operator.createSale(id, settings);
 
   const emptyBytes = await redisInfo(site, 'used_memory');
-  await placeOrders(site, large, orders);
+  await placeOrders(redisUrl(site), large, orders);
   await untilRedisIsIdle(site);
   const bytes = ((await redisInfo(site, 'used_memory')) - emptyBytes) / orders;
-  await placeOrders(site, small, Math.ceil(orders / 10));
+  await placeOrders(redisUrl(site), small, Math.ceil(orders / 10));
   await untilRedisIsIdle(site);
   const rows = [within({ bench, figure: `memory an order, at ${size}`, unit: 'bytes', ours: bytes }, 200)];
 

@@ -1,6 +1,8 @@
 import { pick } from '../names.js';
 import type { Progress } from '../progress.js';
 import { benchGrowth } from './growth.js';
+import { benchLocks } from './locks/index.js';
+import { benchSink } from './sink.js';
 import { benchOverload } from './overload.js';
 import { Rig, type BenchOptions } from './rig.js';
 import type { BenchRow } from './row.js';
@@ -14,6 +16,8 @@ const benches = Object.entries<(rig: Rig) => Promise<BenchRow[]>>({
   expiry: benchExpiry,
   overload: benchOverload,
   growth: benchGrowth,
+  locks: () => benchLocks(),
+  sink: () => benchSink(),
   startup: benchStartup,
 }).map(([name, run]) => ({ name, run }));
 

@@ -11,7 +11,7 @@ import { type NativeCluster, startNativeCluster } from '../../infra/native/index
 import { spawnTied } from '../../infra/native/reaper.js';
 import { until } from '../../infra/until.js';
 import { type BenchRow, median } from './row.js';
-import { seedOrders } from './seed-orders.js';
+import { seedOrders } from './direct.js';
 
 const CLI = fileURLToPath(new URL('../../cli/main.js', import.meta.url));
 const SALE = 'bench';

@@ -17,7 +17,7 @@ export async function benchHotSale(rig: Rig): Promise<BenchRow[]> {
     const id = rig.newSalePrefix();
     await site.operator.createSale(id, { stock: PLENTY, strategy, limitPerBuyer: 1 });
     const before = await cpuSeconds();
-    await placeOrders(site, id, ORDERS);
+    await placeOrders(redisUrl(site), id, ORDERS);
     return ORDERS / ((await cpuSeconds()) - before);
   };
   const [ours, atomic] = await medians(['batched', 'atomic'].map(ordersPerCpuSecond), rig.options.rounds);
@@ -32,7 +32,7 @@ export async function benchExpiry(rig: Rig): Promise<BenchRow[]> {
   const site = await rig.site();
   const id = rig.newSalePrefix();
   await site.operator.createSale(id, { stock: HOLDS, strategy: 'batched', limitPerBuyer: 1, holdSeconds: 3600 });
-  await placeOrders(site, id, HOLDS);
+  await placeOrders(redisUrl(site), id, HOLDS);
 
   // No machine places so many in one second, so their deadlines are moved to one instant. The sweepers find them unaided.
   const key = `seckill:{${id}}:holds`;

@@ -1,6 +1,6 @@
 export const POLL_MS = 200;
 export const RETRY_MS = 1000;
-/** Some changes, such as an extension, move no counter. So a quiet sale is read too, ever less often, down to this. */
+/** A feed that a restored Redis has rewritten can end at the same id. So a quiet sale is read too, down to this often. */
 const QUIET_POLL_MS = 3000;
 /** So that thousands of quiet sales do not keep a busy one waiting. */
 const ROUTINE_READS_PER_TURN = 50;

@@ -79,6 +79,8 @@ export interface Guards {
   fence?: number;
   /** Read, or take from, this segment alone. */
   segment?: number;
+  /** Let a few requests go to Redis in one call with those of other sales. */
+  mayShareCall?: boolean;
 }
 
 export interface Store {

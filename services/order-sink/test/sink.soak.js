@@ -1,5 +1,5 @@
 import t from 'tap';
-import { seedOrders } from '#dist/loadtest/bench/seed-orders.js';
+import { seedOrders } from '#dist/loadtest/bench/direct.js';
 import { waitFor } from '../../../test-support/wait-for.js';
 import { startShop } from './support.js';
 

@@ -15,6 +15,7 @@ export interface RedisSettings {
 
 /** Where each key lives. */
 export interface Topology {
+  readonly hasSlots: boolean;
   nodeFor(key: string): RedisNode;
   primaries(): RedisNode[];
   /** Looks again, after a node has said that a key is not its own. */
@@ -44,6 +45,7 @@ export function connect({ mode, urls, sentinelName }: RedisSettings, log: Logger
   };
   const node = new RedisNode(createClient(urls[0]!, log, mode === 'sentinel' ? sentinelOptions : {}));
   return {
+    hasSlots: false,
     nodeFor: () => node,
     primaries: () => [node],
     refresh: () => Promise.resolve(),
@@ -57,6 +59,7 @@ export function connect({ mode, urls, sentinelName }: RedisSettings, log: Logger
  * script, which WAIT has to share.
  */
 class SlotMap implements Topology {
+  readonly hasSlots = true;
   readonly #nodes = new Map<string, RedisNode>();
   readonly #seeds: RedisNode[];
   readonly #owners = new Array<RedisNode | undefined>(16_384);

@@ -27,13 +27,10 @@ const lastOffer = { cacheKey: '', at: 0 };
 /** Lets nginx repeat this `sold_out`, if the request is of the kind that it caches. */
 export function offerToCache(request: FastifyRequest, { raw }: FastifyReply, cacheKey: string): void {
   const header = edgeHeader(request) ?? '';
-  if (!header.includes(' ')) return;
-  if (header.endsWith(' MISS')) {
-    if (isTimeToOffer(`${cacheKey} first`)) raw.setHeader('x-accel-redirect', '@first_sold_out');
-  } else if (header.endsWith(' FIRST') || isTimeToOffer(cacheKey)) {
-    // Good until the end of the second in which the request arrived, however late this reply is.
-    raw.setHeader('x-accel-expires', `@${parseInt(header)}`);
-  }
+  if (!header.includes(' ') || !isTimeToOffer(cacheKey)) return;
+  if (header.endsWith(' MISS')) raw.setHeader('x-accel-redirect', '@first_sold_out');
+  // Good until the end of the second in which the request arrived, however late this reply is.
+  else raw.setHeader('x-accel-expires', `@${parseInt(header)}`);
 }
 
 function isTimeToOffer(cacheKey: string): boolean {

@@ -41,7 +41,15 @@ export const stock = shape("The sale's counters, never stale", stockFields, stoc
 
 export const sale = shape(
   'The sale',
-  { ...stockFields, open: flag, limitPerBuyer: orNull(count), paused: flag, createdAt: time, incarnation: text },
+  {
+    ...stockFields,
+    open: flag,
+    limitPerBuyer: orNull(count),
+    paused: flag,
+    createdAt: time,
+    incarnation: text,
+    lastEventId: text,
+  },
   {
     ...stockExtras,
     holdSeconds: count,

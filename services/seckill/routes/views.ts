@@ -40,6 +40,7 @@ export function saleView(id: string, reading: SaleReading): object {
     lab,
     createdAt: iso(createdAt),
     incarnation,
+    lastEventId: formatPosition(incarnation, reading.sale.lastEvent),
   };
 }
 

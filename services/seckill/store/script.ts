@@ -20,21 +20,33 @@ function readSource(path: string, included = new Set<string>()): string {
 
 export type Script<Call, Reply> = (database: Database, id: string, call: Call) => Promise<Reply & { result: string }>;
 
-/** Makes `lua/<name>.lua` a function of a sale's id and the script's `call`. */
-export function defineScript<Call extends object, Reply>(name: string, access: Access): Script<Call, Reply> {
+/** Runs `lua/<name>.lua` with the keys of each sale, and the call for it. */
+export function loadScript(
+  name: string,
+  access: Access,
+): (database: Database, calls: [id: string, call: object][]) => Promise<unknown> {
   const source = readSource(name);
   const sha = createHash('sha1').update(source).digest('hex');
-  return async (database, id, call) => {
-    const keys = KEY_NAMES.map((keyName) => saleKey(id, keyName));
-    const json = JSON.stringify(database.waitsForReplicas && access !== 'read' ? { ...call, replicated: true } : call);
-    const reply = await database.run(access, keys[0]!, (client) =>
-      client.evalsha(sha, keys.length, ...keys, json).catch((error: Error) => {
+  return (database, calls) => {
+    const isReplicated = database.waitsForReplicas && access !== 'read';
+    const given: string[] = [];
+    for (const [id] of calls) for (const keyName of KEY_NAMES) given.push(saleKey(id, keyName));
+    const keyCount = given.length;
+    for (const [, call] of calls) given.push(JSON.stringify(isReplicated ? { ...call, replicated: true } : call));
+    return database.run(access, given[0]!, (client) =>
+      client.evalsha(sha, keyCount, ...given).catch((error: Error) => {
         if (!error.message.startsWith('NOSCRIPT')) throw error;
-        return client.eval(source, keys.length, ...keys, json);
+        return client.eval(source, keyCount, ...given);
       }),
     );
-    return JSON.parse(reply as string) as Reply & { result: string };
   };
+}
+
+/** Makes `lua/<name>.lua` a function of a sale's id and the script's `call`. */
+export function defineScript<Call extends object, Reply>(name: string, access: Access): Script<Call, Reply> {
+  const run = loadScript(name, access);
+  return async (database, id, call) =>
+    JSON.parse((await run(database, [[id, call]])) as string) as Reply & { result: string };
 }
 
 /** Refusals by the scripts' words for them. Most words are API codes; these say more than their code does. */

@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ApiError, refusal } from '../errors.js';
+import { ApiError, fault, refusal } from '../errors.js';
+import { GroupCommit } from '../group-commit.js';
+import { limits } from '../limits.js';
 import type { Database } from '../redis/database.js';
 import type { Guards, Outcome, Purchase, Reading, Sale, Store } from '../strategy.js';
 import { formatPosition, newOrder, type OrderRecord, type SaleRecord } from './records.js';
-import { defineScript, refusalFor, saleKey } from './script.js';
+import { defineScript, loadScript, refusalFor, saleKey } from './script.js';
 
 interface Settled {
   outcomes: (string | { replay: OrderRecord } | { limitedBy: number })[];
@@ -20,6 +22,9 @@ const registerFence = defineScript<{ incarnation: string; fence: string }, { sal
   'durable-read',
 );
 
+const settleSeveral = loadScript('settle-several', 'write');
+const SALES_PER_CALL = 64;
+
 const UNKNOWN = refusal('outcome_unknown');
 const CONFLICT: Outcome = { ...refusal('busy'), conflict: true };
 
@@ -28,6 +33,11 @@ export class StaleSale extends Error {}
 
 /** The only way in which a strategy touches stock. */
 export class StockStore implements Store {
+  readonly #sharedCalls = new GroupCommit<[id: string, call: object], string | Error>(
+    (calls) => settleSeveral(this.database, calls) as Promise<(string | Error)[]>,
+    SALES_PER_CALL,
+  );
+
   constructor(
     private readonly database: Database,
     private readonly onBatch: (size: number) => void = () => {},
@@ -50,7 +60,7 @@ export class StockStore implements Store {
   async settle<Requests extends Purchase[]>(
     sale: Sale,
     requests: [...Requests],
-    { seen, version, fence, segment }: Guards = {},
+    { seen, version, fence, segment, mayShareCall }: Guards = {},
   ): Promise<{ [Index in keyof Requests]: Outcome }> {
     // A buyer who has seen the sale sold out has no work to do.
     if (sale.trace && (seen ?? 1) > 0) {
@@ -71,7 +81,11 @@ export class StockStore implements Store {
       fence: fence?.toString(),
       segment,
     };
-    const reply = await settleScript(this.database, sale.id, call).catch((error: unknown) => {
+    // One call of Redis Cluster cannot span slots.
+    const sharesCall =
+      mayShareCall && requests.length * SALES_PER_CALL <= limits.batchSize && !this.database.topology.hasSlots;
+    const settling = sharesCall ? this.#settleWithOthers(sale.id, call) : settleScript(this.database, sale.id, call);
+    const reply = await settling.catch((error: unknown) => {
       const boughtNothing = error instanceof ApiError && error.code === 'unavailable';
       if (!boughtNothing) for (const request of requests) request.binding ??= UNKNOWN;
       throw error;
@@ -79,6 +93,12 @@ export class StockStore implements Store {
     if (reply.result === 'stale') throw new StaleSale();
     const outcomes = reply.result === 'conflict' ? requests.map(() => CONFLICT) : toOutcomes(sale, requests, reply);
     return outcomes as { [Index in keyof Requests]: Outcome };
+  }
+
+  async #settleWithOthers(id: string, call: object): Promise<Settled & { result: string }> {
+    const reply = await this.#sharedCalls.add('', [id, call]);
+    if (reply instanceof Error) throw fault('unavailable', reply);
+    return JSON.parse(reply) as Settled & { result: string };
   }
 
   async #get(key: string): Promise<SaleRecord | undefined> {

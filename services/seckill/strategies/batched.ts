@@ -14,6 +14,7 @@ export const batched = defineStrategy({
         store.settle(
           batch[0]![0],
           batch.map(([, request]) => request),
+          { mayShareCall: true },
         ),
       limits.batchSize,
     );
