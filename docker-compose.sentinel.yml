@@ -6,7 +6,7 @@
 x-members: &members
   SECKILL_REDIS_PASSWORD: ${SECKILL_REDIS_PASSWORD:-}
   DATA_NODES: ${SECKILL_SUBNET:-10.213.0}.11:6379 ${SECKILL_SUBNET:-10.213.0}.12:6379 ${SECKILL_SUBNET:-10.213.0}.13:6379
-  SENTINELS: ${SECKILL_SUBNET:-10.213.0}.21:6379 ${SECKILL_SUBNET:-10.213.0}.22:6379 ${SECKILL_SUBNET:-10.213.0}.23:6379
+  SENTINELS: &sentinels ${SECKILL_SUBNET:-10.213.0}.21:6379 ${SECKILL_SUBNET:-10.213.0}.22:6379 ${SECKILL_SUBNET:-10.213.0}.23:6379
   FOUNDED: /etc/seckill/shared/founded
 
 x-member: &member
@@ -27,7 +27,7 @@ services:
   replica:
     environment:
       SECKILL_REDIS_MODE: sentinel
-      REDIS_HOSTS: ${SECKILL_SUBNET:-10.213.0}.21 ${SECKILL_SUBNET:-10.213.0}.22 ${SECKILL_SUBNET:-10.213.0}.23
+      REDIS_ADDRESSES: *sentinels
     depends_on:
       data-2: { condition: service_started }
       data-3: { condition: service_started }

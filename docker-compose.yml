@@ -27,7 +27,7 @@ x-redis: &redis
   restart: unless-stopped
   entrypoint: [sh, /etc/seckill/in-container.sh]
   # So that a new password makes a new container.
-  environment: { SECKILL_REDIS_PASSWORD: '${SECKILL_REDIS_PASSWORD:-}' }
+  environment: &redis-password { SECKILL_REDIS_PASSWORD: '${SECKILL_REDIS_PASSWORD:-}' }
   depends_on: *after-setup
   healthcheck: { test: [CMD, sh, /etc/seckill/in-container.sh, health], interval: 3s, start_period: 10m }
 
@@ -59,9 +59,11 @@ services:
     command: [start-node.sh, data]
     volumes: ['redis-setup:/etc/seckill', 'data-1:/data']
 
-  lock-1: *lock-node
-  lock-2: *lock-node
-  lock-3: *lock-node
+  # Each has a port of its own. Containers that restart together can swap addresses, and a connection that was under
+  # way must then be refused, not served by the wrong Redis.
+  lock-1: { <<: *lock-node, environment: { <<: *redis-password, PORT: 6381 } }
+  lock-2: { <<: *lock-node, environment: { <<: *redis-password, PORT: 6382 } }
+  lock-3: { <<: *lock-node, environment: { <<: *redis-password, PORT: 6383 } }
 
   replica:
     <<: *app
@@ -77,8 +79,8 @@ services:
       SECKILL_JWKS_URL: ${SECKILL_JWKS_URL:-}
       SECKILL_JWT_ISSUER: ${SECKILL_JWT_ISSUER:-}
       SECKILL_JWT_AUDIENCE: ${SECKILL_JWT_AUDIENCE:-}
-      REDIS_HOSTS: data-1
-      LOCK_HOSTS: lock-1 lock-2 lock-3
+      REDIS_ADDRESSES: data-1:6379
+      LOCK_ADDRESSES: lock-1:6381 lock-2:6382 lock-3:6383
       PROFILES: ${COMPOSE_PROFILES:-}
     depends_on:
       data-1: { condition: service_healthy }

@@ -9,7 +9,7 @@ import { SINK_READY } from '../replica-settings.js';
 import type { Secrets } from '../secrets.js';
 import { postgresUrl, redisUrl } from '../store-urls.js';
 import { until } from '../until.js';
-import { PORTS } from './layout.js';
+import { portOf } from './layout.js';
 
 const PROBES = {
   nginx: nginxAnswers,
@@ -58,7 +58,7 @@ export class ContainerProcess implements ClusterProcess {
   /** The engine chooses a new port at each start. */
   async url(): Promise<string> {
     const { NetworkSettings } = await this.container.inspect();
-    const port = NetworkSettings.Ports[`${PORTS[this.role]}/tcp`]?.[0]?.HostPort;
+    const port = NetworkSettings.Ports[`${portOf(this.name)}/tcp`]?.[0]?.HostPort;
     if (!port) throw new Error(`${this.name} is not running`);
     const address = `${LOOPBACK}:${port}`;
     if (['data', 'lock', 'sentinel'].includes(this.role)) return redisUrl(address, this.#secrets.redisPassword);

@@ -39,13 +39,13 @@ await runOnce(async () => {
   if (hasZooKeeper) env.SECKILL_ZOOKEEPER_URL ||= `zookeeper:${PORTS.zookeeper}`;
   if (hasPostgres) env.SECKILL_POSTGRES_URL ||= postgresUrl(`postgres:${PORTS.postgres}`, secrets.postgresPassword);
 
-  if (!env.REDIS_HOSTS || !env.LOCK_HOSTS) return;
-  const urlsOf = (hosts: string): string =>
-    hosts
+  if (!env.REDIS_ADDRESSES || !env.LOCK_ADDRESSES) return;
+  const urlsOf = (addresses: string): string =>
+    addresses
       .split(' ')
-      .map((host) => redisUrl(`${host}:${PORTS.data}`, secrets.redisPassword))
+      .map((address) => redisUrl(address, secrets.redisPassword))
       .join(',');
-  env.SECKILL_REDIS_URL ||= urlsOf(env.REDIS_HOSTS);
-  env.SECKILL_LOCK_URLS ||= urlsOf(env.LOCK_HOSTS);
+  env.SECKILL_REDIS_URL ||= urlsOf(env.REDIS_ADDRESSES);
+  env.SECKILL_LOCK_URLS ||= urlsOf(env.LOCK_ADDRESSES);
   env.SECKILL_NAME ||= await replicaName();
 });

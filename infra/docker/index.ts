@@ -9,7 +9,8 @@ import { preferGiven, type Secrets } from '../secrets.js';
 import { VERSION_COMMANDS, versionIn } from '../versions.js';
 import { ContainerProcess, execIn, outputOf } from './container.js';
 import { connectEngine } from './engine.js';
-import { Project, roleOfService } from './project.js';
+import { roleOf } from './layout.js';
+import { Project } from './project.js';
 
 async function findProcesses(engine: Docker, project: string, services: string[], env: NodeJS.ProcessEnv) {
   const listed = await engine.listContainers({
@@ -28,7 +29,7 @@ async function findProcesses(engine: Docker, project: string, services: string[]
     .filter(({ service }) => services.includes(service))
     .map(({ container, service, number }) => {
       const name = service === 'replica' ? `replica-${number}` : service;
-      return new ContainerProcess(name, roleOfService(service), container, secrets);
+      return new ContainerProcess(name, roleOf(service), container, secrets);
     })
     .sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));
   return { all, secrets };

@@ -9,13 +9,10 @@ import { makeTempFolder, tie } from '../native/reaper.js';
 import { runTied } from '../native/run-tied.js';
 import { forReplicas, inheritedEnv } from '../replica-settings.js';
 import { secretsPath } from '../secrets.js';
-import { PORTS, VOLUMES } from './layout.js';
+import { portOf, VOLUMES } from './layout.js';
 
 const CHECKOUT = fileURLToPath(new URL('../../../', import.meta.url));
 const REMOVE_SCRIPT = fileURLToPath(new URL('./remove-project.sh', import.meta.url));
-
-/** A service is named for its role: `nginx`, `lock-2`. */
-export const roleOfService = (service: string): Role => service.replace(/-\d+$/, '') as Role;
 
 function servicesFor({ redis, with: extras = [], sink }: ClusterOptions): string[] {
   const three = (role: Role): string[] => [1, 2, 3].map((number) => `${role}-${number}`);
@@ -31,7 +28,7 @@ function overridesFor(options: ClusterOptions): string {
   for (const service of servicesFor(options)) {
     services[service] = {
       restart: 'no',
-      ...(service !== 'nginx' && { ports: [`${LOOPBACK}::${PORTS[roleOfService(service)]}`] }),
+      ...(service !== 'nginx' && { ports: [`${LOOPBACK}::${portOf(service)}`] }),
       // Health checks would take CPU from the measurement. These two are waited for by other services.
       ...(!['data-1', 'postgres'].includes(service) && { healthcheck: { interval: '24h' } }),
     };

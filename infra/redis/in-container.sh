@@ -4,11 +4,11 @@
 set -eu
 here=$(dirname "$0")
 REDISCLI_AUTH=$(cat "$here/password")
-SELF=$(getent ahostsv4 "$(cat /etc/hostname)" | awk 'NR == 1 { print $1 }'):6379
+SELF=$(getent ahostsv4 "$(cat /etc/hostname)" | awk 'NR == 1 { print $1 }'):${PORT:-6379}
 export REDISCLI_AUTH SELF
 
 if [ "$1" = health ]; then
-  redis-cli -h "${SELF%:*}" ping | grep -qx PONG
+  redis-cli -h "${SELF%:*}" -p "${SELF##*:}" ping | grep -qx PONG
 else
   script=$1
   shift
