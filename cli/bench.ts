@@ -12,7 +12,7 @@ export function addBenchCommand(program: Command): void {
     .description('Measures speed as ratios to baselines, from interleaved runs. Run it on an idle machine.')
     .argument('[names...]', 'benchmarks, such as rush, orders or locks (default: all)')
     .option('--rounds <n>', 'runs of each contender, of which the median counts', wholeNumber(1, 99), 5)
-    .option('--seconds <n>', 'length of a run', wholeNumber(1, 60), 2)
+    .option('--seconds <n>', 'length of a run', wholeNumber(1, 60), 4)
     .option('--orders <n>', 'size of the large sale in `growth`', wholeNumber(1000, 100_000_000), 1_000_000)
     .option('--out <dir>', 'write bench.json and bench.md there')
     .addHelpText(

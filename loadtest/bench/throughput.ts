@@ -45,6 +45,8 @@ async function race(
 
 const rush = { stock: 1000 };
 const keyedRush = { ...rush, withKeys: true };
+/** Fifteen contenders, most of them far apart. */
+const brief: Selling = { site: 'extras', seconds: 1 };
 const slowWork = { workMs: 5 };
 
 export const throughputBenches: Record<string, (rig: Rig) => Promise<BenchRow[]>> = {
@@ -89,10 +91,10 @@ export const throughputBenches: Record<string, (rig: Rig) => Promise<BenchRow[]>
       rig,
       'every-strategy',
       'orders of batched',
-      { site: 'extras' },
+      brief,
       strategies
         .filter(({ name }) => name !== 'batched')
-        .map(({ name }): Rival => [name, { site: 'extras', strategy: name }]),
+        .map(({ name }): Rival => [name, { ...brief, strategy: name }]),
     ),
 
   segments: (rig) =>

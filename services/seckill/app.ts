@@ -15,6 +15,8 @@ import { parseQuery, useStrictInput } from './routes/validation.js';
 export async function createApp(services: Services): Promise<FastifyInstance> {
   const app = fastify({
     bodyLimit: limits.bodyBytes,
+    // nginx leaves it out of a purchase, which has no use for it.
+    http: { requireHostHeader: false },
     // An id that is too long is refused by its schema, by name, and not by the router.
     routerOptions: { maxParamLength: 1024, querystringParser: parseQuery },
     frameworkErrors: (error, _request, reply) => void sendError(reply, error, services.logFault),
