@@ -14,10 +14,10 @@ import type { Site } from './rig.js';
 export const redisUrl = ({ cluster }: Site): string => cluster.processes('data')[0]!.url;
 
 async function withDatabase(url: string, work: (database: Database) => Promise<unknown>): Promise<void> {
-  const topology = connect({ mode: 'single', urls: [url], sentinelName: '' }, pino({ level: 'silent' }));
+  const topology = connect({ mode: 'single', urls: [url] }, pino({ level: 'silent' }));
   try {
     await topology.ready(10_000);
-    await work(new Database(topology, false));
+    await work(new Database(topology));
   } finally {
     topology.close();
   }

@@ -46,6 +46,16 @@ await t.test('a GET whose replica dies after the write is not sent to the other'
   await replica.start();
 });
 
+await t.test('a DELETE whose replica dies after the write is unknown', async (t) => {
+  const id = await api.sale({ stock: 0 });
+  // It waits a second for the edge before it answers.
+  const deleting = api.operate('DELETE', `/sales/${id}`);
+  await waitFor('the sale to go', async () => (await api.stock(id)).code === 'unknown_sale', { everyMs: 2 });
+  await Promise.all(replicas.map((replica) => replica.kill()));
+  t.equal(outcomeOf(await deleting), 'outcome_unknown');
+  await Promise.all(replicas.map((replica) => replica.start()));
+});
+
 await t.test('with one replica down, every request goes to the other', async (t) => {
   await replicas[0].kill();
   const id = await api.sale({ stock: 150 });
@@ -89,6 +99,8 @@ await t.test("nginx's own refusals are JSON", async (t) => {
     status: 400,
     body: { code: 'invalid_request' },
   });
+  const large = Object.fromEntries(['a', 'b', 'c'].map((name) => [name, 'x'.repeat(7000)]));
+  t.equal(outcomeOf(await api.buy('absent', { headers: large })), 'unknown_sale');
   t.has(await api.call('GET', '/%zz'), { status: 400, body: { code: 'invalid_request' } });
   t.has(await api.call('GET', '/nowhere'), { status: 404, body: { code: 'not_found' } });
 });

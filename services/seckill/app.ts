@@ -15,8 +15,8 @@ import { parseQuery, useStrictInput } from './routes/validation.js';
 export async function createApp(services: Services): Promise<FastifyInstance> {
   const app = fastify({
     bodyLimit: limits.bodyBytes,
-    // nginx leaves it out of a purchase, which has no use for it.
-    http: { requireHostHeader: false },
+    // nginx sends a purchase without a Host, and passes on up to 33 KiB of headers.
+    http: { requireHostHeader: false, maxHeaderSize: 40 * 1024 },
     // An id that is too long is refused by its schema, by name, and not by the router.
     routerOptions: { maxParamLength: 1024, querystringParser: parseQuery },
     frameworkErrors: (error, _request, reply) => void sendError(reply, error, services.logFault),

@@ -40,12 +40,16 @@ export async function startReplica(
   const logFault = faultLogger(log);
   const metrics = new Metrics();
 
-  const mode = settings.SECKILL_REDIS_MODE;
   const topology = connect(
-    { mode, urls: settings.SECKILL_REDIS_URL, sentinelName: settings.SECKILL_REDIS_SENTINEL_NAME },
+    {
+      mode: settings.SECKILL_REDIS_MODE,
+      urls: settings.SECKILL_REDIS_URL,
+      sentinelName: settings.SECKILL_REDIS_SENTINEL_NAME,
+      waitsForReplicas: settings.SECKILL_REDIS_WAIT,
+    },
     log,
   );
-  const database = new Database(topology, settings.SECKILL_REDIS_WAIT ?? mode !== 'single');
+  const database = new Database(topology);
   const clock = new RedisClock(database);
   const lockNodes = settings.SECKILL_LOCK_URLS.map((url) => createClient(url, log));
 

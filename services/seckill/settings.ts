@@ -16,7 +16,13 @@ const list = text.transform((value) =>
 );
 // A URL may hold a password, so no message repeats one.
 const url = (protocol: RegExp, example: string) => z.url({ protocol, error: `must be a URL such as ${example}` });
-const redisUrls = list.pipe(z.array(url(/^rediss?$/, 'redis://:password@127.0.0.1:6379')).min(1, 'must be set'));
+const redisUrls = list.pipe(
+  z
+    .array(
+      url(/^rediss?$/, 'redis://:password@127.0.0.1:6379').refine(isDecodable, 'must write a % in a password as %25'),
+    )
+    .min(1, 'must be set'),
+);
 const oneOf = <const Names extends [string, ...string[]]>(...names: Names) =>
   text
     .toLowerCase()
@@ -24,6 +30,15 @@ const oneOf = <const Names extends [string, ...string[]]>(...names: Names) =>
       z.enum(names, { error: ({ input }) => `must be one of ${names.join(', ')}.${didYouMean(String(input), names)}` }),
     );
 const PORT = 'must be a port from 0 to 65535';
+
+function isDecodable(url: string): boolean {
+  try {
+    decodeURIComponent(url);
+    return true;
+  } catch {
+    return false;
+  }
+}
 
 export const settingsSchema = z.object({
   SECKILL_HOST: text.default('127.0.0.1'),

@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { Redis, type RedisOptions } from 'ioredis';
 import type { Logger } from 'pino';
 
@@ -8,13 +9,16 @@ const RECONNECT_MS = 100;
 /** A client that sends a command at most once, and at once or never. By default ioredis queues and resends. */
 export function createClient(url: string, log: Logger, overrides: RedisOptions = {}): Redis {
   const { protocol, hostname, port, username, password, pathname } = new URL(url);
+  const host = overrides.host ?? unbracket(hostname);
+  // A managed Redis may pick its server by the name in the handshake. Under Sentinel, `host` is not that server.
+  const servername = isIP(host) || overrides.sentinels ? undefined : host;
   const client = new Redis({
-    host: unbracket(hostname),
+    host,
     port: Number(port || 6379),
     username: decodeURIComponent(username) || undefined,
     password: decodeURIComponent(password) || undefined,
     db: Number(pathname.slice(1)),
-    tls: protocol === 'rediss:' ? {} : undefined,
+    tls: protocol === 'rediss:' ? { servername } : undefined,
     enableOfflineQueue: false,
     autoResendUnfulfilledCommands: false,
     // Rejects the commands in flight as soon as their connection closes.

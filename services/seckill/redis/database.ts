@@ -1,30 +1,23 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ApiError } from '../errors.js';
-import type { Command } from './node.js';
+import type { Access, Command } from './node.js';
 import type { Topology } from './topology.js';
 
 /** A sale's keys move between Cluster nodes in a moment, during which neither node will run its scripts. */
 const MIGRATION_MS = 1500;
 const REDIRECTED = /^(MOVED|ASK|TRYAGAIN) /;
 
-/** `durable-read` answers only with what a failover cannot take back. */
-export type Access = 'read' | 'durable-read' | 'write';
-
 /** Runs a command on the node that owns a key. Fails with `unavailable` or, if a write may have run, `outcome_unknown`. */
 export class Database {
-  constructor(
-    readonly topology: Topology,
-    readonly waitsForReplicas: boolean,
-  ) {}
+  constructor(readonly topology: Topology) {}
 
   async run<Reply>(access: Access, key: string, command: Command<Reply>): Promise<Reply> {
-    const failure = access === 'write' ? 'outcome_unknown' : 'unavailable';
     let giveUpAt: number | undefined;
     for (;;) {
       const node = this.topology.nodeFor(key);
       const isConnecting = giveUpAt !== undefined && !node.isReady;
       try {
-        return await node.send(command, failure, this.waitsForReplicas && access !== 'read');
+        return await node.send(access, command);
       } catch (error) {
         if (!isConnecting && !REDIRECTED.test(((error as ApiError).cause as Error).message)) throw error;
         giveUpAt ??= performance.now() + MIGRATION_MS;

@@ -33,7 +33,7 @@ export async function readDurability(database: Database): Promise<Durability> {
     appendonly: weakest('appendonly', 'yes'),
     appendfsync: weakest('appendfsync', 'always'),
     maxmemoryPolicy: weakest('maxmemoryPolicy', 'noeviction'),
-    waitsForReplicas: database.waitsForReplicas,
+    waitsForReplicas: database.topology.waitsForReplicas,
   };
 }
 

@@ -10,12 +10,15 @@ export interface RedisSettings {
   mode: 'single' | 'sentinel' | 'cluster';
   /** The server, the sentinels, or some nodes of the Cluster. The first one's credentials serve for all. */
   urls: string[];
-  sentinelName: string;
+  sentinelName?: string;
+  /** Whether a write counts only once Redis's replicas have it. */
+  waitsForReplicas?: boolean;
 }
 
 /** Where each key lives. */
 export interface Topology {
   readonly hasSlots: boolean;
+  readonly waitsForReplicas: boolean;
   nodeFor(key: string): RedisNode;
   primaries(): RedisNode[];
   /** Looks again, after a node has said that a key is not its own. */
@@ -24,8 +27,11 @@ export interface Topology {
   close(): void;
 }
 
-export function connect({ mode, urls, sentinelName }: RedisSettings, log: Logger): Topology {
-  if (mode === 'cluster') return new SlotMap(urls, log);
+export function connect(
+  { mode, urls, sentinelName, waitsForReplicas = mode !== 'single' }: RedisSettings,
+  log: Logger,
+): Topology {
+  if (mode === 'cluster') return new SlotMap(urls, waitsForReplicas, log);
   const first = new URL(urls[0]!);
   const sentinelOptions = {
     name: sentinelName,
@@ -43,14 +49,15 @@ export function connect({ mode, urls, sentinelName }: RedisSettings, log: Logger
     failoverDetector: true,
     reconnectOnError: ({ message }: Error) => message.includes('READONLY'),
   };
-  const node = new RedisNode(createClient(urls[0]!, log, mode === 'sentinel' ? sentinelOptions : {}));
+  const node = new RedisNode(createClient(urls[0]!, log, mode === 'sentinel' ? sentinelOptions : {}), waitsForReplicas);
   return {
     hasSlots: false,
+    waitsForReplicas,
     nodeFor: () => node,
     primaries: () => [node],
     refresh: () => Promise.resolve(),
     ready: (waitMs) => untilReady(node.client, waitMs),
-    close: () => node.client.disconnect(),
+    close: () => node.close(),
   };
 }
 
@@ -70,6 +77,7 @@ class SlotMap implements Topology {
 
   constructor(
     private readonly urls: string[],
+    readonly waitsForReplicas: boolean,
     private readonly log: Logger,
   ) {
     this.#seeds = urls
@@ -109,7 +117,7 @@ class SlotMap implements Topology {
   close(): void {
     this.#isClosed = true;
     clearInterval(this.#timer);
-    for (const node of this.#nodes.values()) node.client.disconnect();
+    for (const node of this.#nodes.values()) node.close();
   }
 
   /** Nodes are asked in turn, so that one with an outdated view does not mislead for long. */
@@ -125,14 +133,16 @@ class SlotMap implements Topology {
     const inUse = new Set([...this.#seeds, ...this.primaries()]);
     for (const [address, node] of this.#nodes) {
       if (inUse.has(node) || node.isReady) continue;
-      node.client.disconnect();
+      node.close();
       this.#nodes.delete(address);
     }
   }
 
   #nodeAt(host: string, port: number): RedisNode {
     const address = `${host}:${port}`;
-    const node = this.#nodes.get(address) ?? new RedisNode(createClient(this.urls[0]!, this.log, { host, port }));
+    const node =
+      this.#nodes.get(address) ??
+      new RedisNode(createClient(this.urls[0]!, this.log, { host, port }), this.waitsForReplicas);
     this.#nodes.set(address, node);
     return node;
   }

@@ -72,7 +72,11 @@ export function addKillRoute(app: App, { callers, checkout, clock, metrics, logF
   });
 }
 
-function parametersOf({ query, body }: FastifyRequest): Parameters {
+function parametersOf({ method, headers, query, body }: FastifyRequest): Parameters {
+  // Fastify does not read the body of a GET, and to ignore one could buy something other than was meant.
+  if (method === 'GET' && (Number(headers['content-length']) > 0 || headers['transfer-encoding'])) {
+    throw new ApiError('invalid_request', 'A GET cannot have a body: use POST, or put the parameters in the query.');
+  }
   if (!body) return query as Parameters;
   const merged: Record<string, string> = { ...(query as Parameters) };
   for (const [field, value] of Object.entries(body as Record<string, string | number>)) {

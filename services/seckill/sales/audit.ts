@@ -21,12 +21,16 @@ const isLive = (status?: OrderStatus): boolean => status === 'held' || status ==
 /** Recomputes the counters from the log, up to the moment at which `sale` was read: selling may go on meanwhile. */
 export async function audit(log: LogStore, id: string, sale: SaleRecord): Promise<Audit> {
   const ledger = new Ledger();
-  for (let number = 0; number < sale.lastEvent;) {
-    const count = Math.min(limits.pageSize, sale.lastEvent - number);
-    const { items } = await log.events(id, { incarnation: sale.incarnation, number }, count);
-    for (const { event } of items) ledger.apply(event);
-    ledger.missingEvents += count - items.length;
-    number += count;
+  let missing = sale.lastEvent;
+  for (let after = 0; after < sale.lastEvent;) {
+    const page = await log.events(id, { incarnation: sale.incarnation, number: after }, limits.pageSize);
+    for (const { number, event } of page.items) {
+      if (number > sale.lastEvent) break;
+      ledger.apply(event);
+      missing--;
+    }
+    if (!page.hasMore) break;
+    after = page.after;
   }
 
   const { stock, sold, held, total } = sale;
@@ -36,7 +40,7 @@ export async function audit(log: LogStore, id: string, sale: SaleRecord): Promis
     ...(sale.variants ?? []).flatMap((variant) => differences(`${variant.name}: `, variant, ledger.of(variant.name))),
   ];
   if (held !== recomputed.held) problems.push(`held is ${held}, but the orders give ${recomputed.held}`);
-  if (ledger.missingEvents > 0) problems.push(`${ledger.missingEvents} events are missing from the log`);
+  if (missing > 0) problems.push(`events missing from the log: ${missing}`);
   return {
     ok: problems.length === 0,
     problems,
@@ -55,7 +59,6 @@ function differences(label: string, recorded: Counters, recomputed: Counters): s
 
 class Ledger {
   orders = 0;
-  missingEvents = 0;
   readonly #tallies = new Map<string, Tally>();
 
   of(variant: string): Tally {

@@ -14,6 +14,7 @@ const INDEX_PAGE = 1000;
 export class Sweeper {
   #isStopped = false;
   readonly #watched = new Set<string>();
+  #listed = new Set<string>();
 
   constructor(
     private readonly index: SaleIndex,
@@ -33,22 +34,29 @@ export class Sweeper {
   }
 
   async #discover(): Promise<void> {
-    let entries: IndexEntry[] = [];
-    do {
-      entries = await this.index.read('holding', entries.at(-1), INDEX_PAGE);
-      for (const entry of entries) if (!this.#watched.has(entry.incarnation)) void this.#watch(entry);
-    } while (entries.length === INDEX_PAGE);
+    const entries: IndexEntry[] = [];
+    for (let isFull = true; isFull;) {
+      const page = await this.index.read('holding', entries.at(-1), INDEX_PAGE);
+      entries.push(...page);
+      isFull = page.length === INDEX_PAGE;
+    }
+    this.#listed = new Set(entries.map(({ incarnation }) => incarnation));
+    for (const entry of entries) if (!this.#watched.has(entry.incarnation)) void this.#watch(entry);
   }
 
   async #watch({ id, incarnation }: IndexEntry): Promise<void> {
     this.#watched.add(incarnation);
-    while (!this.#isStopped) {
+    let foundAt = performance.now();
+    while (!this.#isStopped && this.#listed.has(incarnation)) {
       const idleMs = await this.orders.expire(id, incarnation).catch((error: unknown) => {
         this.logFault(error);
         return RETRY_MS;
       });
-      if (idleMs === undefined) break;
-      if (idleMs > 0) await sleep(Math.min(Math.max(idleMs, MIN_PAUSE_MS), MAX_PAUSE_MS), undefined, { ref: false });
+      if (idleMs !== undefined) foundAt = performance.now();
+      if (idleMs === 0) continue;
+      // An entry with no sale is about to get one, or was left by a failure and is looked at ever less often.
+      const pauseMs = idleMs === undefined ? (performance.now() - foundAt) / 10 : Math.min(idleMs, MAX_PAUSE_MS);
+      await sleep(Math.max(pauseMs, MIN_PAUSE_MS), undefined, { ref: false });
     }
     this.#watched.delete(incarnation);
   }

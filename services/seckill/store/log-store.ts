@@ -56,13 +56,8 @@ export class LogStore {
     return fillPage(cursor, limit, async (after, wanted) => {
       const call = { after, count: Math.min(wanted, LINES_PER_STEP) };
       const reply = expectDone(await readDurableLog(this.database, id, call));
-      const items = unpack(reply, call);
-      return {
-        sale: reply.sale,
-        items,
-        after: after + items.length,
-        hasMore: after + items.length < reply.sale.lastEvent,
-      };
+      const end = endOf(reply, call);
+      return { sale: reply.sale, items: unpack(reply, call), after: end, hasMore: end < reply.sale.lastEvent };
     });
   }
 
@@ -74,15 +69,17 @@ export class LogStore {
       const call = { after, count: lines, withStates: true };
       const reply = expectDone(await readLog(this.database, id, call));
       const items: OrderRecord[] = [];
-      for (const [index, { number, event }] of unpack(reply, call).entries()) {
-        if (event.type === 'ordered') {
-          if (items.length === wanted) break;
-          const state = reply.states?.[index];
-          items.push(state ? { ...event, expiresAt: undefined, ...(JSON.parse(state) as OrderState) } : event);
+      let end = endOf(reply, call);
+      for (const { number, event } of unpack(reply, call)) {
+        if (event.type !== 'ordered') continue;
+        if (items.length === wanted) {
+          end = number - 1;
+          break;
         }
-        after = number;
+        const state = reply.states?.[number - after - 1];
+        items.push(state ? { ...event, expiresAt: undefined, ...(JSON.parse(state) as OrderState) } : event);
       }
-      return { sale: reply.sale, items, after, hasMore: after < reply.sale.lastOrder };
+      return { sale: reply.sale, items, after: end, hasMore: end < reply.sale.lastOrder };
     });
   }
 
@@ -112,6 +109,11 @@ async function fillPage<Item>(
     after = page.after;
     if (!page.hasMore || items.length === limit) return { ...page, items };
   }
+}
+
+/** Goes by the numbers that were asked for, so that a damaged log with lines missing is still crossed. */
+function endOf({ sale }: LogReply, { after, count }: LogCall): number {
+  return Math.max(after, Math.min(after + count, sale.lastEvent));
 }
 
 /** The lines that were asked for: the entries at both ends may hold others too. */

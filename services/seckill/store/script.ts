@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { ApiError, refusal, type Code, type Refusal } from '../errors.js';
 import { limits } from '../limits.js';
-import type { Access, Database } from '../redis/database.js';
+import type { Database } from '../redis/database.js';
+import type { Access } from '../redis/node.js';
 
 /** In the order in which includes/call.lua names them. The braces keep a sale in one Redis Cluster slot. */
 const KEY_NAMES = ['sale', 'log', 'buyers', 'states', 'holds', 'edge'];
@@ -28,7 +29,7 @@ export function loadScript(
   const source = readSource(name);
   const sha = createHash('sha1').update(source).digest('hex');
   return (database, calls) => {
-    const isReplicated = database.waitsForReplicas && access !== 'read';
+    const isReplicated = database.topology.waitsForReplicas && access !== 'read';
     const given: string[] = [];
     for (const [id] of calls) for (const keyName of KEY_NAMES) given.push(saleKey(id, keyName));
     const keyCount = given.length;

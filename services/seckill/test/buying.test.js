@@ -177,6 +177,10 @@ t.test('bad parameters are refused by name, and buy nothing', async (t) => {
     body: { message: /16384/ },
   });
   t.equal((await api.buy(id, { method: 'HEAD' })).status, 405);
+  t.match(
+    (await api.call('GET', `/kill?id=${id}`, { body: { quantity: 3 } })).body.message,
+    /^A GET cannot have a body/,
+  );
   t.match(await api.buy('absent'), { status: 404, body: { code: 'unknown_sale' } });
   t.equal((await api.stock(id)).sold, 0);
   t.equal(outcomeOf(await api.buy(id, { quantity: 1000, buyer: '😀'.repeat(128), key: '~'.repeat(255) })), 'won');

@@ -121,3 +121,25 @@ t.test('a request past its deadline buys nothing, though it may still be a repla
   await api.buy(id, { key: 'k' });
   t.has(await api.buy(id, { key: 'k', headers }), { status: 201, body: { stock: 4 } });
 });
+
+t.test('quiet sales share a call, and a sale at fault in it harms no other', async (t) => {
+  const redis = await useRedis(t);
+  const api = await useReplica(t, redis.env);
+  const ids = await times(40, () => api.sale({ stock: 2 }));
+  await times(40, (n) => api.buy(ids[n]));
+  const [later, deleted] = ids.map((id) => `seckill:{${id}}:sale`);
+  await redis.client.set(later, JSON.stringify({ ...JSON.parse(await redis.client.get(later)), format: 2 }));
+  await redis.client.del(deleted);
+
+  const monitor = await redis.client.monitor();
+  t.teardown(() => monitor.disconnect());
+  const keyCounts = [];
+  monitor.on('monitor', (_, [command, , keyCount]) => command === 'evalsha' && keyCounts.push(Number(keyCount)));
+  const replies = await times(40, (n) => api.buy(ids[n]));
+  t.strictSame(replies.map(outcomeOf), ['unavailable', 'unknown_sale', ...Array(38).fill('won')]);
+  t.strictSame(
+    replies.slice(2).map(({ body }) => [body.saleId, body.sold]),
+    ids.slice(2).map((id) => [id, 2]),
+  );
+  t.ok(await waitFor('a call with the keys of several sales', () => keyCounts.some((count) => count > 6)));
+});

@@ -40,13 +40,33 @@ t.test('an order is acknowledged only once every connected replica has it, and s
   t.has((await fresh.buy(id, { key: 'k' })).body, { sold: 1 });
 });
 
-t.test('one replica is enough once the other has gone, and none is not', async (t) => {
+t.test('one replica is enough soon after the other has gone, and none is not', async (t) => {
   const { followers, api } = await usePrimary(t);
   const id = await api.sale({ stock: 5 });
   await followers[0].kill();
-  t.equal(outcomeOf(await api.buy(id)), 'won');
+  await waitFor('selling to resume', async () => outcomeOf(await api.buy(id, { key: 'k' })) === 'won');
+  t.equal((await api.stock(id)).sold, 1);
   await followers[1].kill();
-  t.equal(outcomeOf(await api.buy(id)), 'outcome_unknown');
+  t.match(outcomeOf(await api.buy(id)), /^(outcome_unknown|unavailable)$/);
+});
+
+t.test('a primary that has just lost one replica to a promotion acknowledges nothing with the other', async (t) => {
+  const { primary, followers, api } = await usePrimary(t);
+  const id = await api.sale({ stock: 5 });
+  const idle = await useReplica(t, { ...primary.env, SECKILL_REDIS_WAIT: 'true' });
+  await ask(followers[0].url, 'REPLICAOF', 'NO', 'ONE');
+  await waitFor('it to leave', async () => /connected_slaves:1/.test(await primary.client.info('replication')));
+  for (const reply of await Promise.all([api.buy(id), idle.buy(id)]))
+    t.match(outcomeOf(reply), /^(outcome_unknown|unavailable)$/);
+});
+
+t.test('a full Redis still gives replays and the feed', async (t) => {
+  const { primary, api } = await usePrimary(t);
+  const id = await api.sale({ stock: 5 });
+  await api.buy(id, { key: 'k' });
+  await primary.client.config('SET', 'maxmemory', 1);
+  t.strictSame([await api.buy(id), await api.buy(id, { key: 'k' })].map(outcomeOf), ['unavailable', 'won']);
+  t.equal((await api.events(id)).length, 2);
 });
 
 t.test('a connection that drops between the script and its WAIT makes the outcome unknown', async (t) => {

@@ -217,3 +217,21 @@ t.test('a sale in a later format is refused, and left as it is', async (t) => {
   t.equal(await redis.client.get(key), later);
   t.ok(api.logs.some(({ problem }) => /format 2: upgrade/.test(problem)));
 });
+
+t.test('a log with lines missing fails its audit, and the rest can still be read', async (t) => {
+  const id = await api.sale({ stock: 5 });
+  for (const buyer of 'abcd') await api.buy(id, { buyer });
+  await redis.client.xdel(`seckill:{${id}}:log`, '3-0');
+  t.strictSame(
+    (await api.orders(id)).map(({ buyer }) => buyer),
+    ['a', 'c', 'd'],
+  );
+  const { body } = await api.operate('GET', `/sales/${id}/events?limit=3`);
+  t.strictSame(
+    body.events.map(({ id }) => id.split('-')[1]),
+    ['1', '2', '4'],
+  );
+  t.ok((await api.audit(id)).problems.includes('events missing from the log: 1'));
+  await redis.client.del(`seckill:{${id}}:log`);
+  t.ok((await api.audit(id)).problems.includes('events missing from the log: 5'));
+});

@@ -1,6 +1,10 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { pino } from 'pino';
 import t from 'tap';
+import { createClient } from '#dist/services/seckill/redis/client.js';
 import { claimFreePort } from '#dist/infra/native/ports.js';
 import { readSettings } from '#dist/services/seckill/settings.js';
 import { apiOf, outcomeOf } from '../../../test-support/api.js';
@@ -38,6 +42,7 @@ t.test('a bad setting is named, with the nearest right spelling, and never repea
   const cases = [
     [{ SECKILL_REDIS_MODE: 'sentinal' }, /SECKILL_REDIS_MODE must be one of .* Did you mean sentinel\?/],
     [{ SECKILL_LOCK_URL: 'redis://x' }, /SECKILL_LOCK_URL is not a setting. Did you mean SECKILL_LOCK_URLS\?/],
+    [{ SECKILL_LOCK_URLS: 'redis://:100%sure@host' }, /^SECKILL_LOCK_URLS must write a % in a password as %25$/],
     [{ SECKILL_PORT: '80a' }, /SECKILL_PORT must be a port/],
     [{ SECKILL_OPERATOR_TOKEN: 'short' }, /^SECKILL_OPERATOR_TOKEN must have at least 16 characters$/],
     [
@@ -128,6 +133,18 @@ t.test('it sells on a managed Redis: TLS, an ACL user and no CONFIG; and it logs
     'each line is JSON',
   );
   for (const secret of [...Object.values(secrets), token, 'p@ss', 'p%40ss']) t.notOk(stdout.includes(secret));
+});
+
+t.test('a TLS handshake names the host', async (t) => {
+  const server = createServer().listen(0, 'localhost');
+  await once(server, 'listening');
+  const client = createClient(`rediss://localhost:${server.address().port}`, pino({ level: 'silent' }));
+  const [socket] = await once(server, 'connection');
+  const [hello] = await once(socket, 'data');
+  client.disconnect();
+  socket.destroy();
+  server.close();
+  t.ok(hello.includes('localhost'));
 });
 
 for (const hours of [1, -1]) {

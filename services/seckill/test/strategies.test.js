@@ -185,6 +185,22 @@ t.test('a lock is awaited for 3 s, and a slow sale holds up no other', async (t)
   );
 });
 
+t.test('redlock answers on an even number of nodes that disagree', async (t) => {
+  const even = await replicaOn(lockNodes.slice(4), zookeeper.url, postgres.url);
+  const { body } = await even.operate('PUT', '/sales/tied', { strategy: 'redlock', stock: 1, open: true });
+  await lockNodes[5].client.set(`seckill:lock:tied:${body.incarnation}`, 'another');
+  t.equal(outcomeOf(await even.buy('tied')), 'won');
+});
+
+t.test('a silent PostgreSQL delays an answer, and no more', async (t) => {
+  const id = await stranger.sale({ strategy: 'postgres-row-lock', stock: 2, lab: { workMs: 300 } }, 'silent');
+  const buying = stranger.buy(id);
+  await untilWorking(stranger, id);
+  await postgres.processes()[0].freeze();
+  t.equal(outcomeOf(await buying), 'won');
+  await postgres.processes()[0].resume();
+});
+
 t.test('segmented strands no unit, and refuses variants', async (t) => {
   const id = await api.sale({ strategy: 'segmented', stock: 37, lab: { segments: 8 } });
   await api.operate('POST', `/sales/${id}/restock`, { quantity: -7 });
@@ -229,7 +245,9 @@ t.test(
     await Promise.all([...lockNodes.slice(0, 3), zookeeper, postgres].map((service) => service.processes()[0].kill()));
     t.strictSame(tally(await buying), { won: names.length });
 
-    for (const { status } of await Promise.all(ids.map((id) => api.buy(id)))) t.equal(status, 503);
+    const refused = await Promise.all(ids.map((id) => api.buy(id)));
+    for (const [index, reply] of refused.entries())
+      t.match(outcomeOf(reply), names[index] === 'watchdog' ? /^(busy|unavailable)$/ : /^unavailable$/, names[index]);
     for (const id of ids) t.equal((await api.stock(id)).sold, 1);
     t.equal(outcomeOf(await api.buy(await api.sale({ stock: 1 }))), 'won', 'the default strategy needs no lock');
   },

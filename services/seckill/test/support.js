@@ -44,7 +44,7 @@ export async function useStrategy(t, redis, id) {
   const topology = connectRedis({ mode: 'single', urls: [redis.url] }, pino({ level: 'silent' }));
   t.teardown(() => topology.close());
   await topology.ready(10_000);
-  const database = new Database(topology, false);
+  const database = new Database(topology);
   const batchSizes = [];
   const store = new StockStore(database, (size) => batchSizes.push(size));
   const strategies = new StrategySet(await loadDefinitions([]), { store, lockNodes: [] });

@@ -7,7 +7,8 @@ local first, last = call.after + 1, math.min(call.after + call.count, sale.lastE
 local page = { sale = sale }
 if first > last then return reply('done', page) end
 
-page.entries = readEntries(first, last, call.count)
+local entries = readEntries(first, last, call.count)
+page.entries = entries[1] and entries
 if call.withStates and redis.call('EXISTS', statesKey) == 1 then
   local numbers = {}
   for number = first, last do numbers[#numbers + 1] = number end

@@ -27,6 +27,7 @@ export class RowLocks {
       max: POOL_SIZE,
       connectionTimeoutMillis: waitMs,
       lock_timeout: waitMs,
+      query_timeout: waitMs + 500,
     });
     // A broken connection fails its next query. Without these listeners it would end the process.
     this.#pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));

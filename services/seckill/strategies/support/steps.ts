@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { busy, type Outcome, type Purchase, type Sale, type Store, type Strategy } from '../../strategy.js';
 
+const SHORT_PAUSE_MS = 50;
+
 export interface Held {
   /** Resolves to `'foreign'` if it removed another holder's lock. */
   release(): Promise<unknown> | void;
@@ -58,7 +60,8 @@ export async function poll<Result>(
     signal.throwIfAborted();
     const result = await attempt();
     if (result) return result;
-    await sleep(sale.lab.retryMs, undefined, { signal });
+    // Listening to the signal costs as much as the poll itself, and a short pause is over soon enough.
+    await sleep(sale.lab.retryMs, undefined, sale.lab.retryMs > SHORT_PAUSE_MS ? { signal } : undefined);
   }
 }
 

@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import zookeeper, { type Client } from 'node-zookeeper-client';
+import { fault } from '../../errors.js';
 import type { Sale } from '../../strategy.js';
 import { unlessAborted, type Held } from './steps.js';
 
 const RETRY_MS = 100;
+const CONNECT_MS = 2000;
 const { NO_NODE } = zookeeper.Exception;
 
 type Done<Result> = (error: unknown, result: Result) => void;
@@ -29,6 +31,15 @@ class Session {
   close(): void {
     this.hasEnded = true;
     this.client.close();
+  }
+
+  /** The client would queue requests without bound, and send them all when ZooKeeper came back. */
+  async untilConnected(signal: AbortSignal): Promise<void> {
+    const giveUpAt = performance.now() + CONNECT_MS;
+    while (this.client.getState() !== zookeeper.State.SYNC_CONNECTED) {
+      if (performance.now() > giveUpAt) throw fault('unavailable', new Error('ZooKeeper is not connected'));
+      await sleep(10, undefined, { signal });
+    }
   }
 
   async join(folder: string, owner: string): Promise<string> {
@@ -86,6 +97,7 @@ export class ZooKeeperLocks {
 
   async acquire(sale: Sale, owner: string, signal: AbortSignal): Promise<Held> {
     const session = this.#sessionFor(sale.lab.leaseMs);
+    await session.untilConnected(signal);
     const folder = `/seckill/${sale.id}`;
     const joining = session.join(folder, owner);
     const leave = (): Promise<void> =>

@@ -17,6 +17,8 @@ local hasWritten = false
 local function reply(result, fields)
   -- WAIT counts only this connection's writes, so an answer that rests on earlier ones makes an empty one of its own.
   if call.replicated and not hasWritten and redis.call('EXISTS', saleKey) == 1 then
+    -- This changes nothing, but a full Redis lets it pass, and with it the script's next write.
+    redis.call('PERSIST', saleKey)
     redis.call('APPEND', saleKey, '')
   end
   fields = fields or {}

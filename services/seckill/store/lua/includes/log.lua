@@ -29,7 +29,8 @@ local function readLine(number)
   if number < 1 or number > sale.lastEvent then return end
   local unsaved = newLines[number - sale.lastEvent + #newLines]
   if unsaved then return unsaved, now end
-  local first, at, lines = unpack(readEntries(number, number, 1)[1])
+  local first, at, lines = unpack(readEntries(number, number, 1)[1] or {})
+  if not first or first > number then error('line ' .. number .. ' is missing from ' .. logKey) end
   local start = 1
   for _ = first + 1, number do start = string.find(lines, '\n', start, true) + 1 end
   return string.match(lines, '^[^\n]*', start), at
