@@ -9,8 +9,9 @@ const [kinds, ...filters] = process.argv.slice(2);
 const TIMEOUT_SECONDS = { test: 400, docker: 1200, soak: 3600 };
 const totals = { passed: 0, failed: 0, skipped: 0 };
 
+// The parts with the longest files come first, so that none is left running alone at the end.
 const filesOf = (kind) =>
-  ['cli', 'infra', 'loadtest', 'nginx', 'services', 'test']
+  ['test', 'loadtest', 'infra', 'cli', 'services', 'nginx']
     .flatMap((part) => readdirSync(part, { recursive: true }).map((path) => `${part}/${path}`))
     .filter((path) => /(^|\/)test\//.test(path) && path.endsWith(`.${kind}.js`))
     .filter((path) => filters.length === 0 || filters.some((filter) => path.includes(filter)));

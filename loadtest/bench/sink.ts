@@ -10,7 +10,8 @@ import pg from 'pg';
 import { type NativeCluster, startNativeCluster } from '../../infra/native/index.js';
 import { spawnTied } from '../../infra/native/reaper.js';
 import { until } from '../../infra/until.js';
-import { type BenchRow, median } from './row.js';
+import { against, elapsedMs, medians } from './contest.js';
+import type { BenchRow } from './row.js';
 import { seedOrders } from './direct.js';
 
 const CLI = fileURLToPath(new URL('../../cli/main.js', import.meta.url));
@@ -39,34 +40,24 @@ export async function benchSink({ orders = 200_000, rounds = 3 } = {}): Promise<
   const rig = { cluster, pool, env, orders };
   try {
     await seedOrders(cluster.processes('data')[0]!.url, SALE, orders);
-    const copied = await race(rig, rounds, runSink, plainCopy);
-    const exported = await race(rig, rounds, runExport, plainExport);
-    const shared = { bench: 'sink', unit: 'orders/s' };
-    const target = { target: 'at least 20,000 orders/s', met: copied.ours >= TARGET_PER_SECOND };
+    const rateOf = (move: (rig: Rig) => Promise<number>) => async (): Promise<number> => {
+      let moved = 0;
+      const tookMs = await elapsedMs(async () => (moved = await move(rig)));
+      if (moved !== orders) throw new Error(`${move.name} moved ${moved} of ${orders} orders`);
+      await pool.query('truncate orders, sink_cursors');
+      return (orders * 1000) / tookMs;
+    };
+    const [sink, insert, csv, joined] = await medians([runSink, plainCopy, runExport, plainExport].map(rateOf), rounds);
+    const copied = { bench: 'sink', figure: 'orders into PostgreSQL', unit: '/s', ours: sink! };
     return [
-      { ...shared, figure: 'copy into PostgreSQL', baseline: 'bulk INSERT, no cursor', ...copied, ...target },
-      { ...shared, figure: 'CSV export', baseline: 'joined with commas, no escaping', ...exported },
+      against(copied, 'the least wanted', TARGET_PER_SECOND, { atLeast: 1 }),
+      against(copied, 'bulk INSERT, no cursor', insert!),
+      against({ ...copied, figure: 'orders into CSV', ours: csv! }, 'joined, no escaping', joined!),
     ];
   } finally {
     await pool.end();
     await cluster.stop();
   }
-}
-
-/** Runs the two in turn. Each resolves with the number of orders that it moved. */
-async function race(rig: Rig, rounds: number, ...contenders: ((rig: Rig) => Promise<number>)[]) {
-  const rates = contenders.map((): number[] => []);
-  for (let round = 0; round < rounds; round++) {
-    for (const [index, move] of contenders.entries()) {
-      const startedAt = performance.now();
-      const moved = await move(rig);
-      rates[index]!.push((moved * 1000) / (performance.now() - startedAt));
-      if (moved !== rig.orders) throw new Error(`${move.name} moved ${moved} of ${rig.orders} orders`);
-      await rig.pool.query('truncate orders, sink_cursors');
-    }
-  }
-  const [ours, theirs] = rates.map(median) as [number, number];
-  return { ours, theirs, ratio: ours / theirs };
 }
 
 const countRows = async (pool: pg.Pool): Promise<number> =>
