@@ -33,6 +33,11 @@ t.test('one oversold unit is named', async (t) => {
   );
 });
 
+t.test('each unit past the total counts once, whether held or confirmed', async (t) => {
+  const orders = [order(1, 1), order(2, 2, { status: 'held' }), order(3, 3)];
+  t.same(check(1, [won(1, 1), won(2, 2), won(3, 3)], orders).counts, { ...nothingFound, oversold: 2 });
+});
+
 t.test('cancelled and expired orders hold no units', async (t) => {
   const orders = [
     order(1, 1, { status: 'cancelled' }),
@@ -64,6 +69,36 @@ t.test('sold_out is excused for two seconds after a cancel, and no longer', asyn
   t.same([500, 2900, 3100].map(toldAt), [0, 0, 1]);
 });
 
+t.test('an excused sold_out does not excuse a later one', async (t) => {
+  const cancelled = won(1, 1, { closedAs: 'cancelled', closedMs: 1000 });
+  const told = [500, 9000, 600].map((sentMs, index) => refused(index + 2, 'sold_out', { sentMs }));
+  t.same(
+    check(1, [cancelled, ...told], [order(1, 1, { status: 'cancelled' })]),
+    finds({ undersold: 1 }, 'buyer-3 was told sold_out with 1 left.'),
+  );
+});
+
+t.test('an earlier confirmation does not make a unit that came back late a stranded one', async (t) => {
+  const attempts = [
+    won(1, 1, { closedAs: 'confirmed', closedMs: 0 }),
+    won(2, 2, { closedAs: 'cancelled', closedMs: 9500 }),
+    refused(3, 'sold_out', { sentMs: 9000 }),
+  ];
+  t.same(check(2, attempts, [order(1, 1), order(2, 2, { status: 'cancelled' })]), finds({}));
+});
+
+t.test('a cancel gives the buyer their allowance back', async (t) => {
+  const [attempt, cancelled] = [
+    won(1, 1, { closedAs: 'cancelled', closedMs: 0 }),
+    order(1, 1, { status: 'cancelled' }),
+  ];
+  t.same(check(1, [attempt, won(1, 2)], [cancelled, order(1, 2)], 1), finds({}));
+  t.same(
+    check(1, [attempt, refused(1, 'sold_out', { sentMs: 9000 })], [cancelled], 1),
+    finds({ undersold: 1 }, 'buyer-1 was told sold_out with 1 left.'),
+  );
+});
+
 t.test('one lost order is named once, however often it was replayed', async (t) => {
   t.same(
     check(5, [won(1, 1, { key: 1 }), won(1, 1, { key: 1 })], []),
@@ -79,6 +114,24 @@ t.test('a confirmation that did not last is lost', async (t) => {
   t.same(
     check(5, [won(1, 1, { closedAs: 'confirmed' })], [order(1, 1, { status: 'held' })]),
     finds({ lost: 1 }, 'Order 1 of buyer-1 was confirmed, and is held.'),
+  );
+});
+
+t.test('a cancel that did not last is lost', async (t) => {
+  t.same(
+    check(5, [won(1, 1, { closedAs: 'cancelled' })], [order(1, 1, { status: 'held' })]),
+    finds({ lost: 1 }, 'Order 1 of buyer-1 was cancelled, and is held.'),
+  );
+});
+
+t.test("one buyer's win does not account for another's order of the same number", async (t) => {
+  t.same(check(5, [won(1, 1)], [order(2, 1)]).counts, { ...nothingFound, lost: 1, duplicates: 1 });
+});
+
+t.test('the limit counts units, not orders', async (t) => {
+  t.same(
+    check(5, [won(1, 1, { quantity: 3 })], [order(1, 1, { quantity: 3 })], 2),
+    finds({ duplicates: 1 }, 'Order 1 of buyer-1 is beyond the limit of 2.'),
   );
 });
 
