@@ -92,6 +92,12 @@ t.test('the limit counts units, names the order that used it, and needs a buyer'
   t.match(await api.buy(id), { status: 400, body: { message: /^buyer is required/ } });
 });
 
+t.test('a closed sale needs a buyer even without a limit', async (t) => {
+  const id = await api.sale({ stock: 1, open: false, limitPerBuyer: null });
+  t.match(await api.operate('POST', `/kill?id=${id}`), { status: 400, body: { message: /^buyer is required/ } });
+  t.equal(outcomeOf(await api.operate('POST', `/kill?id=${id}&buyer=ann`)), 'won');
+});
+
 t.test('the window and the pause are in force on every replica', async (t) => {
   const id = await api.sale({ stock: 5, startsAt: inSeconds(3600) });
   const expect = async (code, state = code) => {

@@ -147,6 +147,7 @@ t.test("another buyer's order looks like one that does not exist", async (t) => 
   t.equal((await api.call('GET', `/sales/${id}/orders?buyer=ann`, { token })).status, 401);
   for (const orderId of ['junk', bought.orderId.replace(/\d+$/, '1'), '000000000000-2']) {
     t.equal((await api.operate('GET', `/sales/${id}/orders/${orderId}`)).body.code, 'unknown_order', orderId);
+    t.equal((await api.operate('POST', `/sales/${id}/orders/${orderId}/cancel`)).body.code, 'unknown_order', orderId);
   }
   const own = { token: api.tokenFor('ann') };
   t.equal((await api.call('POST', `${path}/confirm`, own)).status, 401);

@@ -118,7 +118,8 @@ t.test('a request past its deadline buys nothing, though it may still be a repla
   t.equal(outcomeOf(await api.buy(id, { key: 'k', headers })), 'busy');
   t.equal((await api.operate('POST', `/sales/${id}/restock`, { quantity: 1 }, { headers })).body.code, 'busy');
   t.equal((await api.operate('DELETE', `/sales/${id}`, undefined, { headers })).body.code, 'busy');
-  await api.buy(id, { key: 'k' });
+  const { orderId } = (await api.buy(id, { key: 'k' })).body;
+  t.equal((await api.operate('POST', `/sales/${id}/orders/${orderId}/cancel`, {}, { headers })).body.code, 'busy');
   t.has(await api.buy(id, { key: 'k', headers }), { status: 201, body: { stock: 4 } });
 });
 

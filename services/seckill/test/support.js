@@ -51,7 +51,8 @@ export async function useStrategy(t, redis, id) {
   const { sale, strategy } = await new Catalog(new SaleStore(database), strategies).load(id);
   return {
     buy: (attempt) => strategy.buy(sale, attempt),
-    settle: (attempts) => store.settle(sale, attempts),
+    read: (guards) => store.read(sale, guards),
+    settle: (attempts, guards) => store.settle(sale, attempts, guards),
     batchSizes,
   };
 }
