@@ -4,6 +4,7 @@ import { get, type IncomingMessage } from 'node:http';
 import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { ask } from './redis/admin.js';
+import { withPostgres } from './with-postgres.js';
 
 const TIMEOUT_MS = 2000;
 
@@ -24,13 +25,7 @@ export const nginxAnswers = async (url: string): Promise<boolean> => Boolean(awa
 
 export const redisAnswers = async (url: string): Promise<boolean> => (await ask(url, 'PING')) === 'PONG';
 
-export async function postgresAnswers(connectionString: string): Promise<boolean> {
-  const { default: pg } = await import('pg');
-  const client = new pg.Client({ connectionString, ssl: false, connectionTimeoutMillis: TIMEOUT_MS });
-  await client.on('error', () => {}).connect();
-  await client.end();
-  return true;
-}
+export const postgresAnswers = (url: string): Promise<boolean> => withPostgres(url, () => true);
 
 /** ZooKeeper's own account of itself, which names its version and, once it serves, its mode. */
 export function zookeeperStatus(url: string): Promise<string> {

@@ -3,6 +3,7 @@ import { execa } from 'execa';
 import pg from 'pg';
 import t from 'tap';
 import { startPostgres } from '#dist/infra/native/postgres.js';
+import { withPostgres } from '#dist/infra/with-postgres.js';
 import { waitFor } from '../../test-support/wait-for.js';
 import { descendantsOf, survivorsOf } from './support.js';
 
@@ -37,3 +38,15 @@ t.test('and with an owner that is killed', async (t) => {
   owner.kill('SIGKILL');
   await t.resolves(waitFor('the backend to end', () => survivorsOf([backend]).length === 0));
 });
+
+t.test(
+  'its URL works under a PGSSLMODE meant for another server, and a lost connection only fails its query',
+  async (t) => {
+    t.intercept(process, 'env', { value: { ...process.env, PGSSLMODE: 'require' } });
+    const { url, stop } = await startPostgres();
+    t.teardown(stop);
+    const ask = (query) => withPostgres(url, (client) => client.query(query));
+    t.same((await ask('select 1 as one')).rows, [{ one: 1 }]);
+    await t.rejects(ask('select pg_terminate_backend(pg_backend_pid())'), { code: '57P01' });
+  },
+);

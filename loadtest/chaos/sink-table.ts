@@ -1,6 +1,6 @@
-import pg from 'pg';
 import type { Cluster } from '../../infra/cluster.js';
 import { until } from '../../infra/until.js';
+import { withPostgres } from '../../infra/with-postgres.js';
 import type { ListedOrder } from '../operator.js';
 import type { Site } from '../round.js';
 
@@ -9,14 +9,9 @@ const catchUpMs = 30_000;
 const describe = ({ orderId, buyer, quantity, status }: ListedOrder) => `${orderId} ${buyer} ${quantity} ${status}`;
 
 export async function copiedOrders(cluster: Cluster, sale: string): Promise<ListedOrder[]> {
-  const client = new pg.Client(await cluster.urlOf(cluster.processes('postgres')[0]!));
-  await client.connect();
-  try {
-    const query = 'select order_id as "orderId", buyer, quantity, status from orders where sale_id = $1';
-    return (await client.query<ListedOrder>(query, [sale])).rows;
-  } finally {
-    await client.end();
-  }
+  const url = await cluster.urlOf(cluster.processes('postgres')[0]!);
+  const query = 'select order_id as "orderId", buyer, quantity, status from orders where sale_id = $1';
+  return (await withPostgres(url, (client) => client.query<ListedOrder>(query, [sale]))).rows;
 }
 
 /** Waits for the sink's table to equal the order list of a sale that has gone quiet. Says how they differ if it never does. */

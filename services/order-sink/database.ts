@@ -4,6 +4,7 @@ import pg from 'pg';
 export const sql = (name: string): string => readFileSync(new URL(`./sql/${name}.sql`, import.meta.url), 'utf8');
 
 export const CONNECTIONS = 4;
+const STATEMENT_MS = 120_000;
 const tables = ['orders', 'orphaned_orders', 'sink_cursors'];
 
 export async function inTransaction<T>(pool: pg.Pool, work: (client: pg.PoolClient) => Promise<T>): Promise<T> {
@@ -28,10 +29,11 @@ export async function openDatabase(url: string, schema?: string): Promise<pg.Poo
     max: CONNECTIONS,
     application_name: 'seckill-sink',
     connectionTimeoutMillis: 5000,
-    query_timeout: 120_000,
+    // For a server that has gone silent. One that is alive gives up first.
+    query_timeout: STATEMENT_MS + 5000,
     keepAlive: true,
     // eslint-disable-next-line @typescript-eslint/no-misused-promises -- the pool awaits it, though its types say void
-    onConnect: async (client) => schema && client.query(`set search_path = ${pg.escapeIdentifier(schema)}`),
+    onConnect: (client) => prepareSession(client, schema),
   });
   // A connection that breaks fails its next query. Unheard, these events would end the process instead.
   pool.on('error', () => {});
@@ -44,6 +46,15 @@ export async function openDatabase(url: string, schema?: string): Promise<pg.Poo
     const { message, code } = cause as NodeJS.ErrnoException;
     throw new Error(`cannot use PostgreSQL: ${message || code}`, { cause });
   }
+}
+
+/**
+ * pg's own time-out only hangs up, which a backend that waits for a lock does not notice. Behind a locked table, each
+ * retry would take one more of the database's connections.
+ */
+async function prepareSession(client: pg.ClientBase, schema?: string): Promise<void> {
+  await client.query(`set statement_timeout = ${STATEMENT_MS}`);
+  if (schema) await client.query(`set search_path = ${pg.escapeIdentifier(schema)}`);
 }
 
 async function createTables(client: pg.PoolClient, schema?: string): Promise<void> {

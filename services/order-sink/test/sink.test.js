@@ -131,7 +131,7 @@ t.test('what no wait would mend ends the sink with one line', async (t) => {
     [/refused the operator token/, [], { SECKILL_OPERATOR_TOKEN: 'not-the-token' }],
     [/it has orders without.*--schema/, ['--schema', 'shop']],
     [/password authentication failed/, ['--postgres', url.replace(/:[^:@]+@/, ':wrong@')]],
-    [/LATIN1/, ['--postgres', url.replace(/postgres$/, 'latin')]],
+    [/LATIN1/, ['--postgres', url.replace('/postgres?', '/latin?')]],
     [/must look like postgres:/, ['--postgres', 'shop']],
     [/cannot serve metrics.*EADDRINUSE/, ['--metrics-port', new URL(url).port]],
   ];
