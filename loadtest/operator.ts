@@ -38,7 +38,7 @@ export class Operator {
   readonly #patienceMs: number;
 
   constructor({ url, operatorToken }: { url: string; operatorToken: string }, patienceMs = 30_000) {
-    this.#pool = new Pool(url);
+    this.#pool = new Pool(url, { headersTimeout: patienceMs, bodyTimeout: patienceMs });
     this.#token = operatorToken;
     this.#patienceMs = patienceMs;
   }

@@ -61,7 +61,11 @@ export const resume = (operator: Operator, flags: Output, id: string) =>
   patch(operator, flags, id, { paused: false }, 'Resumed');
 
 export async function remove(operator: Operator, flags: Output & { force?: true }, id: string): Promise<void> {
-  await operator.send('DELETE', salePath(id), { searchParams: { force: flags.force } }).catch((cause: Error) => {
+  let isRepeat = false;
+  const request = { searchParams: { force: flags.force }, hooks: { beforeRetry: [() => void (isRepeat = true)] } };
+  await operator.send('DELETE', salePath(id), request).catch((cause: Error) => {
+    // The try whose reply was lost has deleted it.
+    if (isRepeat && isRefusal(cause, 'unknown_sale')) return;
     if (!isRefusal(cause, 'sale_has_orders')) throw cause;
     throw new Error(`${id} has orders. Export them first, then pass --force. (sale_has_orders)`, { cause });
   });

@@ -1,5 +1,3 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import t from 'tap';
@@ -8,6 +6,7 @@ import { startNativeCluster } from '#dist/infra/native/index.js';
 import { claimFreePort } from '#dist/infra/native/ports.js';
 import { apiOf, times } from '../../test-support/api.js';
 import { cleanEnv, cliPath, seckill, settingsOf } from '../../test-support/operator-cli.js';
+import { serve } from '../../test-support/serve.js';
 
 const cluster = await startNativeCluster({ replicas: 1 });
 t.teardown(() => cluster.stop());
@@ -22,14 +21,6 @@ function refuses(t, { exitCode, stdout, stderr }, cause) {
     { exitCode, stdout, lines: stderr.split('\n').length, stderr },
     { exitCode: 2, stdout: /^$/, lines: 1, stderr: cause },
   );
-}
-
-/** A server of the test's own, in front of the cluster or in place of it. */
-async function serve(t, handler) {
-  const server = createServer(handler);
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  t.teardown(() => void server.close().closeAllConnections());
-  return `http://127.0.0.1:${server.address().port}`;
 }
 
 t.test("a sale's life, from the command line", async (t) => {
@@ -95,6 +86,18 @@ t.test('a restock whose reply is cut off is sent again, and adds its units once'
   });
   t.match(await json(`restock ${id} 5 --url ${url}`), { total: 6 });
   t.equal(calls, 2);
+});
+
+t.test('a delete whose reply is lost is reported as done, unlike one of a sale that never was', async (t) => {
+  const id = await api.sale({ stock: 1 });
+  let calls = 0;
+  const url = await serve(t, async (request, reply) => {
+    const { status, body } = await api.operate('DELETE', request.url);
+    if (++calls === 1) reply.destroy();
+    else reply.writeHead(status).end(JSON.stringify(body));
+  });
+  t.has(await sale(`delete ${id} --url ${url}`), { exitCode: 0, stdout: `Deleted ${id}.` });
+  refuses(t, await sale(`delete ${id} --url ${url}`), /unknown_sale/);
 });
 
 t.test('orders cross pages whole and in order, and a reader may stop early', async (t) => {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
 import { until } from '../until.js';
 import { withRedis } from './admin.js';
@@ -25,7 +26,7 @@ async function cutOnce(admin: Redis, killer: Redis): Promise<number> {
   try {
     const scripts = (): Promise<string[]> => heldBack(admin, / cmd=eval/);
     await until('a script', async () => (await scripts()).length, { timeoutMs: PAUSE_MS / 2, everyMs: 2 });
-    await new Promise((resolve) => setTimeout(resolve, GATHER_MS));
+    await sleep(GATHER_MS);
     const victims = await scripts();
     // PUBLISH is held back like a write, and holds the kills behind it.
     const batch = killer.pipeline().publish('seckill:cut', '');

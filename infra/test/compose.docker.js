@@ -8,9 +8,9 @@ import { connectEngine } from '#dist/infra/docker/engine.js';
 import { claimFreePort } from '#dist/infra/native/ports.js';
 import { inheritedEnv } from '#dist/infra/replica-settings.js';
 import { apiOf, outcomeOf, tally, times } from '../../test-support/api.js';
+import { tempFolder } from '../../test-support/temp-folder.js';
 import { waitFor } from '../../test-support/wait-for.js';
 import { skip } from './docker-support.js';
-import { tempFolder } from './support.js';
 
 const cwd = fileURLToPath(new URL('../..', import.meta.url));
 const SINGLE = ['-f', 'docker-compose.yml'];

@@ -4,8 +4,8 @@ import pg from 'pg';
 import { ask } from '#dist/infra/redis/admin.js';
 import { startCluster } from '#dist/infra/start-cluster.js';
 import { apiOf, outcomeOf, tally, times } from '../../test-support/api.js';
+import { tempFolder } from '../../test-support/temp-folder.js';
 import { waitFor } from '../../test-support/wait-for.js';
-import { tempFolder } from './support.js';
 
 const KEY = 'seckill:{drop}:any';
 const OWN_STRATEGY = `export default {

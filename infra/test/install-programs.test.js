@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { tempFolder } from './support.js';
+import { tempFolder } from '../../test-support/temp-folder.js';
 
 /** Runs a copy of the script on a system with no package manager, where only `programs` are installed. */
 function install(t, names, programs = {}) {

@@ -2,8 +2,9 @@ import { join } from 'node:path';
 import t from 'tap';
 import { startRedis } from '#dist/infra/native/redis.js';
 import { ask, roleOf, withRedis } from '#dist/infra/redis/admin.js';
+import { tempFolder } from '../../test-support/temp-folder.js';
 import { waitFor } from '../../test-support/wait-for.js';
-import { emptyFolder, tempFolder } from './support.js';
+import { emptyFolder } from './support.js';
 
 const KEY = 'seckill:{drop}:orders';
 t.jobs = 4;

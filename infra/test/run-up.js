@@ -2,14 +2,12 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { apiOf } from '../../test-support/api.js';
+import { cliPath } from '../../test-support/operator-cli.js';
 import { waitFor } from '../../test-support/wait-for.js';
 
-const CLI = fileURLToPath(import.meta.resolve('#dist/cli/main.js'));
-
 /** Runs `seckill up` in a process group of its own, as a shell would. */
-export function spawnUp(t, data, args = [], { env, cli = CLI, ...options } = {}) {
+export function spawnUp(t, data, args = [], { env, cli = cliPath, ...options } = {}) {
   const child = spawn(process.execPath, [cli, 'up', '--data', data, '--port', '0', ...args], {
     env: { ...process.env, ...env },
     detached: true,

@@ -1,14 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-
-/** A new folder with mode 0700, removed after the test's later teardowns have run. */
-export function tempFolder(t) {
-  const folder = mkdtempSync(join(tmpdir(), 'seckill-test-'));
-  t.teardown(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
-  return folder;
-}
 
 export function emptyFolder(folder) {
   for (const entry of readdirSync(folder)) rmSync(join(folder, entry), { recursive: true });

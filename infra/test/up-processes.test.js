@@ -1,13 +1,14 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { chownSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import pg from 'pg';
 import t from 'tap';
 import { outcomeOf, times } from '../../test-support/api.js';
+import { cliPath } from '../../test-support/operator-cli.js';
+import { tempFolder } from '../../test-support/temp-folder.js';
 import { waitFor } from '../../test-support/wait-for.js';
 import { runUp, spawnUp } from './run-up.js';
-import { descendantsOf, survivorsOf, tempFolder } from './support.js';
+import { descendantsOf, survivorsOf } from './support.js';
 
 t.setTimeout(240_000);
 const allEnd = (processes) => waitFor('every process to end', () => survivorsOf(processes).length === 0);
@@ -68,12 +69,12 @@ for (const signal of ['SIGINT', 'SIGKILL']) {
   });
 }
 
-const CLI = fileURLToPath(import.meta.resolve('#dist/cli/main.js'));
 const [uid, gid] = ['-u', '-g'].map((flag) => Number(execFileSync('id', [flag, 'nobody'])));
 const asNobody = { uid, gid, cwd: '/' };
 const skip =
   (process.getuid() !== 0 && 'every test here runs as an ordinary user already') ||
-  (spawnSync(process.execPath, [CLI, '--help'], asNobody).status !== 0 && 'only root can read Node or this checkout');
+  (spawnSync(process.execPath, [cliPath, '--help'], asNobody).status !== 0 &&
+    'only root can read Node or this checkout');
 
 t.test('up runs as an ordinary user', { skip }, async (t) => {
   const data = tempFolder(t);

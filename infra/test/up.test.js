@@ -6,8 +6,9 @@ import t from 'tap';
 import { readClusterFile } from '#dist/infra/cluster-file.js';
 import { resetDemoSales } from '#dist/infra/demo-sales.js';
 import { outcomeOf, times } from '../../test-support/api.js';
+import { tempFolder } from '../../test-support/temp-folder.js';
 import { runUp, spawnUp } from './run-up.js';
-import { descendantsOf, survivorsOf, tempFolder } from './support.js';
+import { descendantsOf, survivorsOf } from './support.js';
 
 t.setTimeout(240_000);
 

@@ -1,8 +1,10 @@
 import { readdirSync } from 'node:fs';
 import { execa } from 'execa';
 import t from 'tap';
+import { seckill } from '../../test-support/operator-cli.js';
+import { tempFolder } from '../../test-support/temp-folder.js';
 import { waitFor } from '../../test-support/wait-for.js';
-import { runLab, seckill, tempFolder } from './support.js';
+import { runLab } from './support.js';
 
 async function processTable() {
   const { stdout } = await execa('ps', ['-A', '-o', 'pid=,ppid=,stat=']);

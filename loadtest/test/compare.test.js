@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { assertRefused, countsOf, nothingFound, resultOf, root, runLab, tempFolder } from './support.js';
+import { tempFolder } from '../../test-support/temp-folder.js';
+import { assertRefused, countsOf, nothingFound, resultOf, root, runLab } from './support.js';
 
 const compare = (t, flags, ...more) => runLab(t, ['compare', ...flags.split(' '), ...more]);
 

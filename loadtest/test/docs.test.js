@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import t from 'tap';
 import { faults } from '#dist/loadtest/faults/index.js';
 import { scenarios } from '#dist/loadtest/scenarios/index.js';
-import { root, seckill } from './support.js';
+import { seckill } from '../../test-support/operator-cli.js';
+import { root } from './support.js';
 
 const manual = readFileSync(join(root, 'docs/lab.md'), 'utf8');
 

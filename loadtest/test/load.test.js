@@ -9,9 +9,11 @@ import { Tally } from '#dist/loadtest/judging/tally.js';
 import { judge } from '#dist/loadtest/judging/verdict.js';
 import { Buyers } from '#dist/loadtest/load/buyers.js';
 import { runLoad } from '#dist/loadtest/load/load.js';
+import { Operator } from '#dist/loadtest/operator.js';
 import { ownBuyer, ownBuyerAndKey } from '#dist/loadtest/scenarios/scenario.js';
+import { serve } from '../../test-support/serve.js';
+import { tempFolder } from '../../test-support/temp-folder.js';
 import { waitFor } from '../../test-support/wait-for.js';
-import { serve, tempFolder } from './support.js';
 
 async function load({ origin }, options) {
   const tally = new Tally({ scenario: 'rush', strategy: 'any', replicas: 1, promised: true, settings: {} });
@@ -131,4 +133,11 @@ t.test('at a fixed rate nothing is sent early, and a stall counts against every 
   const { latencyMs } = await load(url, { requests: 40, rate: 50, connections: 1 });
   t.ok(arrivals.every((atMs, index) => atMs - beganMs >= index * 20 - 1));
   t.ok(latencyMs.p50 >= 150, `one slow reply delayed most requests: p50 is ${latencyMs.p50} ms`);
+});
+
+t.test("the operator's patience also ends a call that is never answered", async (t) => {
+  const { origin } = await serve(t, () => {});
+  const operator = new Operator({ url: origin, operatorToken: 'any' }, 100);
+  t.teardown(() => operator.close());
+  await t.rejects(operator.stock('sale'), { code: 'UND_ERR_HEADERS_TIMEOUT' });
 });

@@ -8,7 +8,8 @@ import { Client } from 'undici';
 import { claimFreePort } from '#dist/infra/native/ports.js';
 import { probe } from '#dist/loadtest/probe/probe.js';
 import { startingGate } from '#dist/loadtest/probe/starting-gate.js';
-import { assertRefused, runLab, serve } from './support.js';
+import { serve } from '../../test-support/serve.js';
+import { assertRefused, runLab } from './support.js';
 
 const byStatus = (response, won) => response.writeHead(won ? 201 : 409).end();
 

@@ -1,25 +1,13 @@
 import { readFile } from 'node:fs/promises';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { createServer } from 'node:http';
-import { once } from 'node:events';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { execa } from 'execa';
 import { checks } from '#dist/loadtest/results.js';
+import { seckill } from '../../test-support/operator-cli.js';
+import { tempFolder } from '../../test-support/temp-folder.js';
 
 export { strategies as registry } from '#dist/services/seckill/strategies/index.js';
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
-
-export const seckill = (args, options) =>
-  execa(process.execPath, [join(root, 'dist/cli/main.js'), ...args], { reject: false, ...options });
-
-export function tempFolder(t) {
-  const folder = mkdtempSync(join(tmpdir(), 'lab-test-'));
-  t.teardown(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
 
 /** Runs a command with `--out`, and gives its exit code and output with the report that it wrote. */
 export async function runLab(t, args, options) {
@@ -36,14 +24,6 @@ export const resultOf = ({ results }, wanted) =>
 
 export const countsOf = (result) => Object.fromEntries(checks.map((check) => [check, result[check]]));
 export const nothingFound = { oversold: 0, undersold: 0, duplicates: 0, lost: 0 };
-
-/** An HTTP server on loopback, for the length of a test. Resolves with its URL. */
-export async function serve(t, handler) {
-  const server = createServer(handler).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  t.teardown(() => server.close().closeAllConnections());
-  return Object.assign(new URL(`http://127.0.0.1:${server.address().port}`), { server });
-}
 
 export async function assertRefused(t, args, message) {
   const { exitCode, stdout, stderr } = await seckill(args);
