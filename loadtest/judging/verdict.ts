@@ -15,22 +15,24 @@ function whatBroke(result: Result): string {
 
 /** A broken promise outranks a run that could not be judged, which outranks a pass. */
 export function judge(results: Result[], requirements: RequirementOutcome[] = []): Verdict {
-  const broken = [
-    ...results
-      .filter((result) => result.promised && failed(result))
-      .map((result) => `${where(result)}: ${whatBroke(result)}.`),
-    ...requirements
-      .filter(({ met }) => !met)
-      .map((miss) => `${where(miss)} missed ${miss.requirement}, with ${miss.actual}.`),
-  ];
+  const broken = results
+    .filter((result) => result.promised && failed(result))
+    .map((result) => `${where(result)}: ${whatBroke(result)}.`);
+  const missed = requirements
+    .filter(({ met }) => !met)
+    .map((miss) => `${where(miss)} missed ${miss.requirement}, with ${miss.actual}.`);
   const unjudged = results.flatMap((result) => {
     if (result.unjudged) return [`${where(result)}: ${result.unjudged}.`];
     return result.control && result.held ? [`${where(result)} is the control and had to fail, but held.`] : [];
   });
-  const problems = [...broken, ...unjudged];
+  const problems = [...broken, ...missed, ...unjudged];
 
   if (broken.length > 0) {
     return { status: 'broken', exitCode: 1, summary: `${plural(broken.length, 'promise')} broke.`, problems };
+  }
+  if (missed.length > 0) {
+    const summary = `The run missed ${plural(missed.length, 'requirement')}.`;
+    return { status: 'broken', exitCode: 1, summary, problems };
   }
   if (unjudged.length > 0)
     return { status: 'unjudged', exitCode: 2, summary: 'The run could not be judged.', problems };

@@ -15,7 +15,7 @@ export interface ProbeOptions extends Target {
   progress?: Progress;
 }
 
-const summary = 'A synchronised rush, in which each request has a buyer and a key of its own.';
+const summary = 'A synchronised rush, in which each request is sent once.';
 
 /** Rushes the user's own endpoint, and says whether more requests won than there were units. */
 export async function probe(options: ProbeOptions): Promise<Report> {

@@ -152,7 +152,11 @@ t.test('bad input gets one line that names the cause', async (t) => {
   );
   await assertRefused(t, ['compare', '--scenario', 'slow-holder', '--lease-ms', '4000'], 'lower --lease-ms');
   await assertRefused(t, ['compare', '--out', join(aFile, 'out')], 'cannot write the report');
-  await assertRefused(t, ['compare', '--strategy-file', 'missing.js'], /strategy file .*missing\.js/);
+  await assertRefused(
+    t,
+    ['compare', '--strategy-file', 'missing.js'],
+    /strategy file .*missing\.js: there is no such file/,
+  );
   await assertRefused(t, ['chaos', '--faults', 'kill-reddis'], 'did you mean "kill-redis"?');
   await assertRefused(t, ['chaos', '--faults', 'move-slot', '--driver', 'docker'], 'only --driver native');
 });

@@ -51,7 +51,7 @@ t.test('a requirement is read as people write it, and applies to the strategy th
     [true, true],
   );
   t.match(outcomes(' Mine: elapsedms < 80 ms'), { length: 1, 0: { strategy: 'mine', actual: 80, met: false } });
-  t.equal(judge(results, outcomes('won=2')).exitCode, 1);
+  t.has(judge(results, outcomes('won=2')), { exitCode: 1, summary: 'The run missed 2 requirements.' });
   t.throws(() => outcomes('p98<5'), /did you mean "p99"/);
   t.throws(() => outcomes('p99'), /cannot read --require/);
 });

@@ -75,7 +75,9 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
     ...(parsed.error?.issues.map(({ path, message }) => `${String(path[0])} ${message}`) ?? []),
     ...missingTogether(given),
   ];
-  if (!parsed.success || problems.length > 0) throw new Error([...new Set(problems)].join('; '));
+  if (!parsed.success || problems.length > 0) {
+    throw new Error([...new Set(problems)].join('; ').replace(/([.?]);/g, '$1'));
+  }
   if (parsed.data.SECKILL_REDIS_MODE === 'single' && parsed.data.SECKILL_REDIS_URL.length > 1) {
     throw new Error('SECKILL_REDIS_URL lists several servers, so SECKILL_REDIS_MODE must be sentinel or cluster');
   }

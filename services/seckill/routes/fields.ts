@@ -9,7 +9,7 @@ const printable = (max: number): string => `^[^\\p{Cc}\\p{Cs}\\uFFFD]{1,${max}}$
 export const name = {
   type: 'string',
   pattern: NAME,
-  description: '1 to 64 letters, digits, dots, hyphens or underscores, starting with a letter or a digit',
+  description: '1 to 64 ASCII letters, digits, dots, hyphens or underscores, starting with a letter or a digit',
 } as const;
 
 export const buyer = {

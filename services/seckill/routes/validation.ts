@@ -60,7 +60,9 @@ function explain(
     const given = String(params.additionalProperty).slice(0, 80);
     message = `${fieldNamed(given)} is not a known field.${didYouMean(given, Object.keys(parentSchema?.properties as object))}`;
   } else if (propertyName !== undefined) {
-    message = `Each name in ${field} must be ${parentSchema?.description}.`;
+    message = `Each name in ${field} must be ${parentSchema?.description}, unlike "${propertyName.slice(0, 80)}".`;
+  } else if (keyword === 'type' && typeof data === 'string' && path.length > 0) {
+    message = `${field} must be ${parentSchema?.description}, not a string.`;
   } else if (Array.isArray(data) && path.length > 0) {
     message = `${field} must be given once, as ${parentSchema?.description}.`;
   }

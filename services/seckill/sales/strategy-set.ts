@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import type { Redis } from 'ioredis';
 import { z } from 'zod';
@@ -43,6 +44,7 @@ export async function loadDefinitions(files: string[]): Promise<StrategyDefiniti
     const refuse = (problem: string): never => {
       throw new Error(`cannot use the strategy file ${file}: ${problem}`);
     };
+    if (!existsSync(file)) refuse('there is no such file');
     const module = (await import(pathToFileURL(file).href).catch((error: Error) => refuse(error.message))) as {
       default: StrategyDefinition;
     };

@@ -58,9 +58,9 @@ t.test('bad settings are refused by name, and make no sale', async (t) => {
     [undefined, /either stock or variants/],
     [{ stock: 1, variants: { S: 1 } }, /either stock or variants/],
     [{ variants: {} }, /^variants must be/],
-    [{ variants: { 'a b': 1 } }, /^Each name in variants must be/],
+    [{ variants: { 'a b': 1 } }, /^Each name in variants must be .*ASCII.*, unlike "a b"/],
     [{ variants: Object.fromEntries(Array.from({ length: 101 }, (_, n) => [`v${n}`, 1])) }, /1 to 100 variants/],
-    [{ stock: 1, open: 'true' }, /^open must be true or false/],
+    [{ stock: 1, open: 'true' }, /^open must be true or false, not a string/],
     [{ stock: 1, startsAt: '2030-01-02T00:00:00Z', endsAt: '2030-01-01T00:00:00Z' }, /^endsAt must be after startsAt/],
     ...['2030-01-01T10:00:00', '2030-01-01', '01/02/2030', '2030-02-30T10:00:00Z', 1893456000].map((startsAt) => [
       { stock: 1, startsAt },
