@@ -15,5 +15,8 @@ export async function connectEngine(): Promise<Docker> {
   if (compose.failed) throw new Error('`docker compose` is not installed');
   // dockerode knows DOCKER_HOST, but not the contexts through which Docker Desktop and Colima are reached.
   const endpoint = process.env.DOCKER_HOST || context.stdout;
-  return endpoint.startsWith('unix://') ? new Docker({ socketPath: endpoint.slice('unix://'.length) }) : new Docker();
+  if (endpoint.startsWith('unix://')) return new Docker({ socketPath: endpoint.slice('unix://'.length) });
+  // Left to its default, dockerode would talk to one engine while compose talked to another.
+  if (!process.env.DOCKER_HOST) throw new Error(`the Docker context is at ${endpoint}: set DOCKER_HOST to that`);
+  return new Docker();
 }
