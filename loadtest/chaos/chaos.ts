@@ -19,7 +19,7 @@ export interface ChaosOptions extends Choices {
   progress?: Progress;
 }
 
-/** On a busy machine a blow can come too late. The round is judged all the same, and then played again. */
+/** On a busy machine a blow can come too late. The round is judged all the same, and another is played. */
 const maxMissesInARow = 4;
 
 const unplayed = ({ message }: Error): FaultRound => ({ total: 0, attempts: [], elapsedMs: 0, unjudged: message });
@@ -48,7 +48,8 @@ export async function chaos(options: ChaosOptions): Promise<Report> {
         results.size * rounds + landed,
         trials.length * rounds,
       );
-      const schedule = scheduleOf(seed, trial.fault.name, landed, trial);
+      // A miss moves on to the next schedule: one whose stock runs out at the cue would only miss again.
+      const schedule = scheduleOf(seed, trial.fault.name, tally.rounds, trial);
       const { missed, ...round } = await playFaultRound(site, trial, schedule, tally.meter).catch(unplayed);
       sound = !round.unjudged;
       [landed, misses] = missed ? [landed, misses + 1] : [landed + 1, 0];

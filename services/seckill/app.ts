@@ -7,7 +7,7 @@ import { addFeedRoutes } from './routes/feeds.js';
 import { addKillRoute } from './routes/kill.js';
 import { addOpenApi } from './routes/openapi.js';
 import { addOrderRoutes } from './routes/orders.js';
-import { sendError, sendRefusal } from './routes/refusals.js';
+import { refuseMalformed, sendError, sendRefusal } from './routes/refusals.js';
 import { addSaleRoutes } from './routes/sales.js';
 import { addStatusRoutes } from './routes/status.js';
 import { parseQuery, useStrictInput } from './routes/validation.js';
@@ -19,6 +19,7 @@ export async function createApp(services: Services): Promise<FastifyInstance> {
     http: { requireHostHeader: false, maxHeaderSize: 40 * 1024 },
     // An id that is too long is refused by its schema, by name, and not by the router.
     routerOptions: { maxParamLength: 1024, querystringParser: parseQuery },
+    clientErrorHandler: refuseMalformed,
     frameworkErrors: (error, _request, reply) => void sendError(reply, error, services.logFault),
   });
   // nginx closes the connections that it has no use for, which spares a timer and a header on every request.

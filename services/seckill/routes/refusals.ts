@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net';
 import type { FastifyError, FastifyReply } from 'fastify';
 import { ApiError, codes, refusal, type Refusal } from '../errors.js';
 import { limits } from '../limits.js';
@@ -31,4 +32,15 @@ export function sendError(reply: FastifyReply, error: unknown, logFault: (error:
   if (codes[answer.code].status >= 500) logFault(error);
   sendRefusal(reply, answer, status);
   return answer.code;
+}
+
+/** Answers what Node's parser refuses, before there is a request. In newer versions of Node, that includes raw UTF-8 in a URL. */
+export function refuseMalformed({ code }: { code: string }, socket: Socket): void {
+  // A connection that breaks with a request under way must not be told that it bought nothing.
+  if (!code?.startsWith('HPE_') || !socket.writable) return void socket.destroy();
+  const json = JSON.stringify(
+    refusal('invalid_request', 'This is not valid HTTP. Is everything in the URL percent-encoded?'),
+  );
+  const head = `HTTP/1.1 400 Bad Request\r\ncontent-type: application/json\r\ncontent-length: ${json.length}\r\nconnection: close`;
+  socket.end(`${head}\r\n\r\n${json}`, () => socket.destroy());
 }
