@@ -58,11 +58,18 @@ export async function rejoin(node: NativeProcess, mates: NativeProcess[], all: N
   if (!myself || myself.flags.includes('slave') || myself.slots.length > 0) return true;
   for (const mate of mates) {
     if ((await roleOf(mate.url)) !== 'master') continue;
-    await ask(node.url, 'CLUSTER', 'MEET', LOOPBACK, mate.port);
+    const known = await clusterNodes(mate.url);
+    // A handshake can be dropped. Once the node is a replica nothing would repeat it, so it must have ended first.
+    if (!known.some(({ id }) => id === myself.id)) {
+      await ask(node.url, 'CLUSTER', 'MEET', LOOPBACK, mate.port);
+      await ask(mate.url, 'CLUSTER', 'MEET', LOOPBACK, node.port);
+      return false;
+    }
     await ask(node.url, 'CLUSTER', 'REPLICATE', await ask(mate.url, 'CLUSTER', 'MYID'));
     const ports = all.map(({ port }) => port);
-    const former = (await clusterNodes(mate.url)).filter(
-      ({ id, port }) => id !== myself.id && (port === node.port || !ports.includes(port)),
+    const former = known.filter(
+      ({ id, port, flags }) =>
+        id !== myself.id && !flags.includes('handshake') && (port === node.port || !ports.includes(port)),
     );
     await Promise.allSettled(former.flatMap(({ id }) => all.map(({ url }) => ask(url, 'CLUSTER', 'FORGET', id))));
     return true;
