@@ -5,6 +5,7 @@ import { DRIVERS } from '../infra/cluster.js';
 import type { Progress } from '../loadtest/progress.js';
 import type { Report } from '../loadtest/results.js';
 import { shellWords } from '../loadtest/shell-words.js';
+import { didYouMean } from '../services/seckill/spelling.js';
 
 /** A whole number, which may group its digits: `10000`, `10,000` or `10_000`. */
 export const wholeNumber =
@@ -22,13 +23,22 @@ export function list(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...items];
 }
 
+/** One of `names`, whatever its case. */
+export const oneOf =
+  (names: readonly string[]) =>
+  (text: string): string => {
+    const name = text.trim().toLowerCase();
+    if (names.includes(name)) return name;
+    throw new InvalidArgumentError(`Allowed choices are ${names.join(', ')}.${didYouMean(name, names)}`);
+  };
+
 export const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
 
 export const requestCount = wholeNumber(1, 10_000_000);
 export const connectionCount = wholeNumber(1, 20_000);
 
 export const driverOption = (): Option =>
-  new Option('--driver <driver>', 'what runs the cluster').choices(DRIVERS).default('native');
+  new Option('--driver <driver>', 'what runs the cluster').choices(DRIVERS).argParser(oneOf(DRIVERS)).default('native');
 
 export const strategyFileOption = (): Option =>
   new Option('--strategy-file <file>', 'also run the strategy that this module exports').argParser(repeated);

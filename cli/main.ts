@@ -12,7 +12,12 @@ import { addUpCommand } from './up.js';
 
 const program = new Command('seckill')
   .description('A flash-sale cluster, and a lab that shows which stock-guarding strategies oversell.')
-  .exitOverride();
+  .exitOverride()
+  .hook('preAction', async (_, command) => {
+    const names = Object.keys(process.env).filter((name) => name.startsWith('SECKILL_'));
+    // A replica checks its own settings, and names every fault at once.
+    if (names.length > 0 && command.name() !== 'serve') (await import('./variables.js')).refuseMisspelt(names);
+  });
 
 // Each command imports its work only when it runs, so that `--help` stays quick.
 addUpCommand(program);

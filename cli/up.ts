@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { EXTRAS, REDIS_MODES, type Extra, type RedisMode } from '../infra/cluster.js';
 import { clusterBanner } from './up-banner.js';
-import { list, wholeNumber } from './lab-options.js';
+import { list, oneOf, wholeNumber } from './lab-options.js';
 
 interface Flags {
   replicas: number;
@@ -14,11 +14,7 @@ interface Flags {
   logs?: boolean;
 }
 
-function extras(text: string, earlier?: string[]): string[] {
-  const names = list(text, earlier);
-  if (names.every((name) => EXTRAS.includes(name as Extra))) return names;
-  throw new InvalidArgumentError(`Allowed choices are ${EXTRAS.join(', ')}.`);
-}
+const extras = (text: string, earlier?: string[]): string[] => list(text, earlier).map(oneOf(EXTRAS));
 
 function notEmpty(text: string): string {
   if (text.trim()) return text;
@@ -67,7 +63,12 @@ export function addUpCommand(program: Command): void {
   program
     .command('up')
     .description('run nginx, the replicas and Redis on this machine, until Ctrl-C')
-    .addOption(new Option('--replicas <count>', 'replicas behind nginx').argParser(wholeNumber(1, 64)).default(2))
+    .addOption(
+      new Option('--replicas <count>', 'replicas behind nginx')
+        .argParser(wholeNumber(1, 64))
+        .default(2)
+        .env('SECKILL_REPLICAS'),
+    )
     .addOption(
       new Option('--port <port>', "nginx's port; 0 takes a free one")
         .argParser(wholeNumber(0, 65_535))
@@ -83,7 +84,12 @@ export function addUpCommand(program: Command): void {
         .default('.seckill')
         .env('SECKILL_DATA'),
     )
-    .addOption(new Option('--redis <mode>', 'as the data was stored, or single for new data').choices(REDIS_MODES))
+    .addOption(
+      new Option('--redis <mode>', 'as the data was stored, or single for new data')
+        .choices(REDIS_MODES)
+        .argParser(oneOf(REDIS_MODES))
+        .env('SECKILL_REDIS_MODE'),
+    )
     .option('--with <names>', `also run ${EXTRAS.join(', ')} (which brings the order sink)`, extras)
     .option('--no-demo', 'make no demo sales')
     .option('--logs', "print every process's log here too")
