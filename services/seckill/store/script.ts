@@ -22,10 +22,10 @@ function readSource(path: string, included = new Set<string>()): string {
 export type Script<Call, Reply> = (database: Database, id: string, call: Call) => Promise<Reply & { result: string }>;
 
 /** Runs `lua/<name>.lua` with the keys of each sale, and the call for it. */
-export function loadScript(
+export function loadScript<Reply>(
   name: string,
   access: Access,
-): (database: Database, calls: [id: string, call: object][]) => Promise<unknown> {
+): (database: Database, calls: [id: string, call: object][]) => Promise<Reply> {
   const source = readSource(name);
   const sha = createHash('sha1').update(source).digest('hex');
   return (database, calls) => {
@@ -39,15 +39,14 @@ export function loadScript(
         if (!error.message.startsWith('NOSCRIPT')) throw error;
         return client.eval(source, keyCount, ...given);
       }),
-    );
+    ) as Promise<Reply>;
   };
 }
 
 /** Makes `lua/<name>.lua` a function of a sale's id and the script's `call`. */
 export function defineScript<Call extends object, Reply>(name: string, access: Access): Script<Call, Reply> {
-  const run = loadScript(name, access);
-  return async (database, id, call) =>
-    JSON.parse((await run(database, [[id, call]])) as string) as Reply & { result: string };
+  const run = loadScript<string>(name, access);
+  return async (database, id, call) => JSON.parse(await run(database, [[id, call]])) as Reply & { result: string };
 }
 
 /** Refusals by the scripts' words for them. Most words are API codes; these say more than their code does. */

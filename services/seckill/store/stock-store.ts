@@ -8,6 +8,7 @@ import { formatPosition, newOrder, type OrderRecord, type SaleRecord } from './r
 import { defineScript, loadScript, refusalFor, saleKey } from './script.js';
 
 interface Settled {
+  result: 'stale' | 'conflict' | 'settled';
   outcomes: (string | { replay: OrderRecord } | { limitedBy: number })[];
   now: number;
   stock: number;
@@ -15,14 +16,13 @@ interface Settled {
   lastEvent: number;
 }
 
-const settleScript = defineScript<object, Settled>('settle', 'write');
+const settleScript = loadScript<(string | Error)[]>('settle', 'write');
 // A fence that a failover forgot would let an earlier holder write.
 const registerFence = defineScript<{ incarnation: string; fence: string }, { sale?: SaleRecord }>(
   'register-fence',
   'durable-read',
 );
 
-const settleSeveral = loadScript('settle-several', 'write');
 const SALES_PER_CALL = 64;
 
 const UNKNOWN = refusal('outcome_unknown');
@@ -34,7 +34,7 @@ export class StaleSale extends Error {}
 /** The only way in which a strategy touches stock. */
 export class StockStore implements Store {
   readonly #sharedCalls = new GroupCommit<[id: string, call: object], string | Error>(
-    (calls) => settleSeveral(this.database, calls) as Promise<(string | Error)[]>,
+    (calls) => settleScript(this.database, calls),
     SALES_PER_CALL,
   );
 
@@ -84,21 +84,21 @@ export class StockStore implements Store {
     // One call of Redis Cluster cannot span slots.
     const sharesCall =
       mayShareCall && requests.length * SALES_PER_CALL <= limits.batchSize && !this.database.topology.hasSlots;
-    const settling = sharesCall ? this.#settleWithOthers(sale.id, call) : settleScript(this.database, sale.id, call);
-    const reply = await settling.catch((error: unknown) => {
+    let reply: Settled;
+    try {
+      const json = sharesCall
+        ? await this.#sharedCalls.add('', [sale.id, call])
+        : (await settleScript(this.database, [[sale.id, call]]))[0]!;
+      if (json instanceof Error) throw fault('unavailable', json);
+      reply = JSON.parse(json) as Settled;
+    } catch (error) {
       const boughtNothing = error instanceof ApiError && error.code === 'unavailable';
       if (!boughtNothing) for (const request of requests) request.binding ??= UNKNOWN;
       throw error;
-    });
+    }
     if (reply.result === 'stale') throw new StaleSale();
     const outcomes = reply.result === 'conflict' ? requests.map(() => CONFLICT) : toOutcomes(sale, requests, reply);
     return outcomes as { [Index in keyof Requests]: Outcome };
-  }
-
-  async #settleWithOthers(id: string, call: object): Promise<Settled & { result: string }> {
-    const reply = await this.#sharedCalls.add('', [id, call]);
-    if (reply instanceof Error) throw fault('unavailable', reply);
-    return JSON.parse(reply) as Settled & { result: string };
   }
 
   async #get(key: string): Promise<SaleRecord | undefined> {

@@ -144,3 +144,33 @@ t.test('quiet sales share a call, and a sale at fault in it harms no other', asy
   );
   t.ok(await waitFor('a call with the keys of several sales', () => keyCounts.some((count) => count > 6)));
 });
+
+t.test('sales that share a call keep their buyers, keys, variants and holds apart', async (t) => {
+  const api = await useReplica(t, (await useRedis(t)).env);
+  const settingsOf = (n) => ({ variants: { m: n + 2 }, ...(n % 2 && { holdSeconds: 600 }) });
+  const ids = await times(40, (n) => api.sale(settingsOf(n)));
+  // An event more in every other sale, so that their orders are numbered differently.
+  await times(20, (n) => api.operate('PATCH', `/sales/${ids[n * 2]}`, { limitPerBuyer: 5 }));
+  const buyEach = (buyerOf, key) => times(40, (n) => api.buy(ids[n], { buyer: buyerOf(n), key, variant: 'm' }));
+  await buyEach(() => 'ann', 'first');
+  const second = await buyEach(() => 'ann', 'second');
+  t.strictSame(
+    second.map(({ body }) => [body.stock, body.sold]),
+    ids.map((_, n) => [n, 2]),
+  );
+  const replayed = await buyEach(() => 'ann', 'second');
+  t.strictSame(...[replayed, second].map((replies) => replies.map(({ body }) => body.orderId)));
+  await buyEach((n) => `buyer-${n}`, 'first');
+
+  for (const [n, id] of ids.entries()) {
+    const buyers = n === 0 ? ['ann', 'ann'] : ['ann', 'ann', `buyer-${n}`];
+    t.strictSame(
+      (await api.orders(id)).map(({ buyer }) => buyer),
+      buyers,
+    );
+    t.has(await api.stock(id), { held: n % 2 ? 3 : 0, variants: { m: { sold: buyers.length } } });
+    t.has(await api.audit(id), { ok: true });
+    const stranger = await api.operate('GET', `/sales/${id}/orders?buyer=buyer-${(n + 39) % 40}`);
+    t.strictSame(stranger.body.orders, []);
+  }
+});

@@ -1,17 +1,12 @@
 -- The sale's rules: settles a list of requests in order, each seeing those before it.
 -- call: incarnation, revision; the lists buyers, keys, quantities, variants, deadlines ('' where there is none);
 --   and a strategy's guards: seen (the stock as it read it), version, fence, segment.
--- Replies `stale` (the replica must read the sale again), `conflict` (version or fence), or `settled` with the counters
+-- Takes a call for each of one or more sales, and gives a list with a reply to each:
+-- `stale` (the replica must read the sale again), `conflict` (version or fence), or `settled` with the counters
 -- as they stood before and `outcomes`: for each request `ordered`, a refusal, {replay = order} or {limitedBy = number}.
 --#include commit
 local MAX_ORDERS_SEARCHED = 16
-
-if not sale or sale.incarnation ~= call.incarnation then return reply('stale') end
-if call.seen and sale.revision ~= call.revision then return reply('stale') end
-if call.version and call.version ~= sale.lastEvent then return reply('conflict') end
-if call.fence and sale.fence and tonumber(call.fence) < tonumber(sale.fence) then return reply('conflict') end
-
-local closed, seen = closedState(), call.seen
+local closed, seen
 
 -- A buyer who lost the reply learns from `limit_reached` which order is theirs.
 local function latestLiveOrder(buyer)
@@ -51,18 +46,33 @@ local function settle(buyer, key, quantity, variant, deadline)
   return 'ordered'
 end
 
-local buyers, keys, quantities, variants, deadlines = call.buyers, call.keys, call.quantities, call.variants, call.deadlines
-local fields, outcomes = {}, {}
-local before = { outcomes = outcomes, now = now, stock = sale.stock, sold = sale.sold, lastEvent = sale.lastEvent }
+local function settleCall()
+  if not sale or sale.incarnation ~= call.incarnation then return reply('stale') end
+  if call.seen and sale.revision ~= call.revision then return reply('stale') end
+  if call.version and call.version ~= sale.lastEvent then return reply('conflict') end
+  if call.fence and sale.fence and tonumber(call.fence) < tonumber(sale.fence) then return reply('conflict') end
 
-for index = 1, #buyers do
-  fields[index] = buyers[index] ~= '' and buyers[index] or keyField('', keys[index])
-end
-prefetchBuyerFields(fields)
-for index = 1, #buyers do
-  outcomes[index] = settle(buyers[index], keys[index], quantities[index], variants[index], deadlines[index])
+  local buyers, keys, quantities, variants, deadlines = call.buyers, call.keys, call.quantities, call.variants, call.deadlines
+  closed, seen = closedState(), call.seen
+  local fields, outcomes = {}, {}
+  local before = { outcomes = outcomes, now = now, stock = sale.stock, sold = sale.sold, lastEvent = sale.lastEvent }
+
+  for index = 1, #buyers do
+    fields[index] = buyers[index] ~= '' and buyers[index] or keyField('', keys[index])
+  end
+  prefetchBuyerFields(fields)
+  for index = 1, #buyers do
+    outcomes[index] = settle(buyers[index], keys[index], quantities[index], variants[index], deadlines[index])
+  end
+
+  -- Checks end here: Redis will not undo what follows.
+  commit()
+  return reply('settled', before)
 end
 
--- Checks end here: Redis will not undo what follows.
-commit()
-return reply('settled', before)
+local replies = {}
+for nth = 1, #ARGV do
+  if nth > 1 then openSale(nth) end
+  replies[nth] = formatError or settleCall()
+end
+return replies

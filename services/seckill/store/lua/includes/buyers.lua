@@ -9,8 +9,10 @@ local function keyField(buyer, key)
   return buyer .. '\tk' .. key
 end
 
+-- Call first, once for each sale: it forgets what was known.
 local function prefetchBuyerFields(fields)
   local values = redis.call('HMGET', buyersKey, unpack(fields))
+  buyerFields = {}
   for index = 1, #fields do buyerFields[fields[index]] = values[index] end
 end
 

@@ -1,12 +1,17 @@
--- How every script is called. KEYS: the keys of one sale. ARGV: one JSON object, `call`.
--- The reply is a JSON object whose `result` is a word.
-local saleKey, logKey, buyersKey, statesKey, holdsKey, edgeKey = unpack(KEYS)
-local call = cjson.decode(ARGV[1])
+-- How every script is called. KEYS: the keys of a sale. ARGV: a JSON object, `call`. The reply is a JSON object whose
+-- `result` is a word. Only settle.lua takes several sales, one after the other.
+local KEYS_PER_SALE = #KEYS / #ARGV
+local saleKey, logKey, buyersKey, statesKey, holdsKey, edgeKey, call
+
+local function openCall(nth)
+  saleKey, logKey, buyersKey, statesKey, holdsKey, edgeKey = unpack(KEYS, (nth - 1) * KEYS_PER_SALE + 1, nth * KEYS_PER_SALE)
+  call = cjson.decode(ARGV[nth])
+end
 
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 
--- Formatting a number is the dearest step of an order, and quantities repeat.
+-- Formatting a number is the dearest step of an order, and quantities repeat. Lua's own way, by `..`, is dearer still.
 local decimal = setmetatable({}, { __index = function(known, number)
   known[number] = string.format('%d', number)
   return known[number]
@@ -20,6 +25,7 @@ local function reply(result, fields)
     -- This changes nothing, but a full Redis lets it pass, and with it the script's next write.
     redis.call('PERSIST', saleKey)
     redis.call('APPEND', saleKey, '')
+    hasWritten = true
   end
   fields = fields or {}
   fields.result = result

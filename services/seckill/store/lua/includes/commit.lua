@@ -1,9 +1,11 @@
 --#include orders
 -- Redis cannot undo a script, so scripts change only their own tables and call this once, after every check.
--- Each kind of write is one command, however many requests the call settled.
+-- Each kind of write is one command, however many requests the call settled. Nothing is left pending for the next sale.
 
 local function writeAll(command, key, values)
-  if #values > 0 then redis.call(command, key, unpack(values)) end
+  if #values == 0 then return end
+  redis.call(command, key, unpack(values))
+  for index = #values, 1, -1 do values[index] = nil end
 end
 
 local function commit()

@@ -41,6 +41,8 @@ local function saveLog()
   for first = 1, #newLines, LINES_PER_ENTRY do
     local last = math.min(first + LINES_PER_ENTRY - 1, #newLines)
     local lines = table.concat(newLines, '\n', first, last)
-    redis.call('XADD', logKey, (saved + last) .. '-0', 'first', saved + first, 'at', now, 'lines', lines)
+    local id = string.format('%d-0', saved + last)
+    redis.call('XADD', logKey, id, 'first', string.format('%d', saved + first), 'at', decimal[now], 'lines', lines)
   end
+  newLines = {}
 end

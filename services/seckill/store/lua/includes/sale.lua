@@ -2,11 +2,19 @@
 -- The sale's record: its settings and counters, as one JSON string.
 local FORMAT = 1
 
-local storedSale = redis.call('GET', saleKey)
-local sale = storedSale and cjson.decode(storedSale)
-if sale and sale.format ~= FORMAT then
-  return redis.error_reply('BADFORMAT this sale is stored in format ' .. sale.format .. ': upgrade Seckill to open it')
+local sale, variantsByName, formatError
+
+local function openSale(nth)
+  openCall(nth)
+  local stored = redis.call('GET', saleKey)
+  sale, variantsByName = stored and cjson.decode(stored), nil
+  formatError = sale and sale.format ~= FORMAT
+    and redis.error_reply('BADFORMAT this sale is stored in format ' .. sale.format .. ': upgrade Seckill to open it')
 end
+
+openSale(1)
+-- One sale that cannot be read must not fail the others in its call.
+if formatError and #ARGV == 1 then return formatError end
 
 -- Why nobody may buy now, if that is so.
 local function closedState()
@@ -19,7 +27,6 @@ local function withState()
   return { sale = sale, state = closedState() or (sale.stock > 0 and 'on_sale' or 'sold_out') }
 end
 
-local variantsByName
 -- The counters that a request draws on: a variant's, or those of a sale without variants. Nil if there are none such.
 local function countersOf(variant)
   if not sale.variants then return variant == '' and sale or nil end
