@@ -7,7 +7,7 @@ export function addServeCommand(program: Command): void {
     .summary('run one replica')
     .description('Runs one replica, configured by SECKILL_* variables (see docs/settings.md). It creates no sale.')
     .action(async () => {
-      await import('../services/seckill/keep-ticks-fast.js');
+      await import('../services/seckill/tune-v8.js');
       const { readSettings } = await import('../services/seckill/settings.js');
       const settings = readSettings(process.env);
       const { startReplica } = await import('../services/seckill/replica.js');

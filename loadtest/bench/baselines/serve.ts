@@ -1,5 +1,5 @@
-// Whether a process falls into this trap is luck, so the baselines are spared it too.
-import '../../../services/seckill/keep-ticks-fast.js';
+// What is good for any Node server is no merit of ours, so the baselines have it too.
+import '../../../services/seckill/tune-v8.js';
 import { fastify, type FastifyInstance } from 'fastify';
 
 /** A baseline in a replica's place: plain Fastify, with no validation, no log and no hook. */
