@@ -27,7 +27,7 @@ export const FIGURES: Record<keyof Figures, { figure: string; unit: string; best
   roundTrips: { figure: 'round trips', unit: 'per grant', best: 'lowest' },
 };
 
-const times = (least: number): Target => ({ text: `at least ${least}x`, isMet: ({ ratio }) => ratio >= least });
+const times = (least: number): Target => ({ text: `≥ ${least}x`, isMet: ({ ratio }) => ratio >= least });
 
 const contended = { processes: 2, waiters: 32, retriesMs: [1, 2, 5, 10], warmUpMs: 600, rounds: 3, durationMs: 500 };
 
@@ -53,9 +53,9 @@ export const SCENARIOS: Scenario[] = [
     command: false,
     figures: {
       grantsPerSecond: times(5),
-      p99WaitMs: { text: 'at most 0.1x', isMet: ({ ratio }) => ratio <= 0.1 },
+      p99WaitMs: { text: '≤ 0.1x', isMet: ({ ratio }) => ratio <= 0.1 },
       longestWaitMs: null,
-      sharePercent: { text: 'at least 25%', isMet: ({ ours }) => ours >= 25 },
+      sharePercent: { text: '≥ 25%', isMet: ({ ours }) => ours >= 25 },
     },
   },
   {
