@@ -2,6 +2,9 @@ import { pick } from '../names.js';
 import type { Progress } from '../progress.js';
 import { benchGrowth } from './growth.js';
 import { benchLocks } from './locks/index.js';
+import { benchLockKinds } from './locks/kinds.js';
+import { benchReport } from './report.js';
+import { benchRoutes } from './routes.js';
 import { benchSink } from './sink.js';
 import { benchOverload } from './overload.js';
 import { Rig, type BenchOptions } from './rig.js';
@@ -16,8 +19,11 @@ const benches = Object.entries<(rig: Rig) => Promise<BenchRow[]>>({
   expiry: benchExpiry,
   overload: benchOverload,
   growth: benchGrowth,
+  routes: benchRoutes,
   locks: () => benchLocks(),
+  'every-lock': benchLockKinds,
   sink: () => benchSink(),
+  report: benchReport,
   startup: benchStartup,
 }).map(([name, run]) => ({ name, run }));
 

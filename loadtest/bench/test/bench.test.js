@@ -45,6 +45,12 @@ t.test('bench orders sets the cluster against both baselines', async (t) => {
   t.equal(readFileSync(join(out, 'bench.md'), 'utf8'), `${stdout}\n`);
 });
 
+t.test('every call of bench routes is one that the service accepts', async (t) => {
+  const { exitCode, stdout } = await seckill('bench', 'routes', '--rounds', '1');
+  t.equal(exitCode, 0);
+  t.match(stdout, /confirm .*ms .*\/healthz/);
+});
+
 t.test('an unknown benchmark gets the nearest name', async (t) => {
   t.match(await seckill('bench', 'ordres'), { exitCode: 2, stderr: /did you mean "orders"/ });
 });
