@@ -35,7 +35,8 @@ async function atFixedRate(pool: Pool, id: string, perSecond: number, seconds: n
   for (let n = 0; n < perSecond * seconds; n++) {
     const dueAt = startedAt + (n * 1000) / perSecond;
     if (dueAt > performance.now()) await sleep(dueAt - performance.now());
-    answers.push(buy(pool, id, dueAt));
+    // A timer can fire a little early.
+    answers.push(buy(pool, id, Math.min(dueAt, performance.now())));
   }
   return answers;
 }

@@ -22,6 +22,7 @@ function routesOf(incarnation: string): Record<string, (n: number) => Call> {
     'GET /strategies': get('/strategies'),
     'GET /openapi.json': get('/openapi.json'),
     'GET /': get('/'),
+    'GET /docs': get('/docs/'),
     'POST /kill': (n) => ['POST', `/kill?id=plain&buyer=r${n}`],
     'POST /kill, 100 variants': (n) => ['POST', `/kill?id=variants&variant=v${n % 100}&buyer=r${n}`],
     'GET /stock': get('/stock?id=plain'),

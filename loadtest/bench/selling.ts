@@ -52,10 +52,11 @@ function tokenFileFor(site: Site, seconds: number): string {
 }
 
 /** wrk counts every status from 400 up alike, so a few requests beside it see which one a rush gets. */
-async function sampleStatuses(url: string, until: AbortSignal): Promise<Set<number>> {
+async function sampleStatuses(url: string, withKeys: boolean, until: AbortSignal): Promise<Set<number>> {
   const statuses = new Set<number>();
   for (let n = 0; !until.aborted; n++) {
-    const { statusCode, body } = await request(`${url}&buyer=sample-${n}`, { method: 'POST' });
+    const headers = withKeys ? { 'idempotency-key': `sample-${n}` } : {};
+    const { statusCode, body } = await request(`${url}&buyer=sample-${n}`, { method: 'POST', headers });
     await body.dump();
     statuses.add(statusCode);
     await sleep(250);
@@ -78,7 +79,7 @@ export async function sell(rig: Rig, selling: Selling): Promise<Sold> {
   const ended = new AbortController();
   const [run, statuses] = await Promise.all([
     runWrk(cluster.url, { path, sale, sales, withKeys, tokenFile, connections, seconds }).finally(() => ended.abort()),
-    stock === undefined ? [] : sampleStatuses(`${cluster.url}${path}?id=${sale}0`, ended.signal),
+    stock === undefined ? [] : sampleStatuses(`${cluster.url}${path}?id=${sale}0`, withKeys, ended.signal),
   ]);
   const won = run.answered - run.refused;
   const counted = stock === undefined ? won : run.answered;

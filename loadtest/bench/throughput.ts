@@ -53,7 +53,7 @@ export const throughputBenches: Record<string, (rig: Rig) => Promise<BenchRow[]>
   rush: (rig) => race(rig, 'rush', 'requests', rush, [['lean script', { ...rush, site: 'lean' }, 4]], true),
 
   'keyed-rush': (rig) =>
-    race(rig, 'keyed-rush', 'requests', keyedRush, [['floor', { ...keyedRush, site: 'floor' }, 0.85]]),
+    race(rig, 'keyed-rush', 'requests', keyedRush, [['floor', { ...keyedRush, site: 'floor' }, 0.85]], true),
 
   orders: (rig) =>
     race(
@@ -70,7 +70,8 @@ export const throughputBenches: Record<string, (rig: Rig) => Promise<BenchRow[]>
 
   'signed-orders': (rig) => race(rig, 'signed-orders', 'orders', { isSigned: true }, [['orders', {}, 0.8]]),
 
-  'many-sales': (rig) => race(rig, 'many-sales', 'orders, over 1,000 sales', { sales: 1000 }, [['orders', {}, 0.7]]),
+  'many-sales': (rig) =>
+    race(rig, 'many-sales', 'orders, over 1,000 sales', { sales: 1000 }, [['orders', {}, 0.7]], true),
 
   replicated: (rig) =>
     race(rig, 'replicated', 'orders, on Sentinel', { site: 'sentinel' }, [

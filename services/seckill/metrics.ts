@@ -13,7 +13,7 @@ export class Metrics {
   readonly #lockWaits = this.#histogram('lock_wait_seconds', 'Time that a purchase waited for locks.', SECONDS);
   readonly #batchSizes = this.#histogram(
     'batch_size',
-    'Requests settled by one script call.',
+    'Requests for one sale that were settled together.',
     [1, 2, 4, 8, 16, 32, 64, 128, 256],
   );
 

@@ -14,6 +14,7 @@ end
 
 local function saveEdge()
   if edgeIsStale then redis.call('SET', edgeKey, '', 'PX', EDGE_MS) end
+  edgeIsStale = false
 end
 
 -- Tells an operator's call how long to wait until its change is in force at the edge too.
