@@ -11,7 +11,7 @@ demo: build
 	@$(SECKILL) compare --scenario rush,sold-out-tail,slow-holder --out out
 
 test: build lint
-	@$(call install,redis nginx wrk postgres zookeeper chromium)
+	@$(call install,redis nginx wrk postgres zookeeper chromium ps)
 	@node scripts/run-tests.js test,docker
 
 bench: build

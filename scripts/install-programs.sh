@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: install-programs.sh NAME...    (redis, nginx, wrk, postgres, zookeeper, chromium)
+# Usage: install-programs.sh NAME...    (redis, nginx, wrk, postgres, zookeeper, chromium, ps)
 # Installs those that are missing, and leaves no service running. Without root, they go into .tools/bin.
 set -eu
 scripts=$(cd "$(dirname "$0")" && pwd)
@@ -16,14 +16,14 @@ has() { command -v "$1" >/dev/null; }
 is_installed() {
   case $1 in
   redis) has redis-server && has redis-cli ;;
-  nginx | wrk) has "$1" ;;
+  nginx | wrk | ps) has "$1" ;;
   postgres) { has postgres && has initdb; } || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 ;;
   zookeeper) has zkServer.sh || has zkServer || [ -x /usr/share/zookeeper/bin/zkServer.sh ] ;;
   chromium)
     [ -n "${CHROMIUM:-}" ] || has chromium || has chromium-browser || has google-chrome ||
       [ -d '/Applications/Google Chrome.app' ]
     ;;
-  *) fail "unknown program '$1': choose from redis, nginx, wrk, postgres, zookeeper, chromium" ;;
+  *) fail "unknown program '$1': choose from redis, nginx, wrk, postgres, zookeeper, chromium, ps" ;;
   esac
 }
 
@@ -43,6 +43,7 @@ debian_packages() {
     case $name in
     redis) echo redis-server ;;
     postgres) echo postgresql ;;
+    ps) echo procps ;;
     chromium) echo chromium fonts-dejavu-core ;;
     *) echo "$name" ;;
     esac
@@ -80,7 +81,7 @@ install_with_homebrew() {
       quietly brew install postgresql@17
       # Homebrew leaves a versioned formula off PATH.
       mkdir -p "$tools/bin"
-      for command in postgres initdb; do ln -sf "$(brew --prefix postgresql@17)/bin/$command" "$tools/bin/"; done
+      for command in postgres initdb psql; do ln -sf "$(brew --prefix postgresql@17)/bin/$command" "$tools/bin/"; done
     else
       quietly brew install "$name"
     fi

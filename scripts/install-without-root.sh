@@ -63,7 +63,11 @@ write_launchers() {
     ;;
   nginx) plain_launcher nginx /usr/sbin ;;
   wrk) plain_launcher wrk /usr/bin ;;
-  postgres) for command in postgres initdb; do plain_launcher $command '/usr/lib/postgresql/*/bin'; done ;;
+  ps)
+    program=$(locate /usr/bin/ps /bin/ps)
+    launcher ps "$program \"\$@\""
+    ;;
+  postgres) for command in postgres initdb psql; do plain_launcher $command '/usr/lib/postgresql/*/bin'; done ;;
   zookeeper)
     # Debian's own script and the jar's manifest name absolute paths. This takes `start-foreground FILE`.
     java=$(locate '/usr/lib/jvm/*/bin/java')
