@@ -23,6 +23,31 @@ async function hold(settings, query = { buyer: 'ann' }, replica = api) {
   };
 }
 
+// The replica shares this process with the tests. The one that floods it, and the one that times it, each run alone.
+await t.test('more holds than one sweep takes all come back, each to its own variant', async (t) => {
+  const id = await api.sale({ variants: { S: 400, M: 400 }, holdSeconds: 1, limitPerBuyer: 1000 });
+  await times(700, (n) => api.buy(id, { buyer: `b${n % 9}`, variant: n % 2 ? 'S' : 'M' }));
+  await waitFor('every hold to expire', async () => (await api.stock(id)).sold === 0);
+  t.strictSame((await api.stock(id)).variants, {
+    S: { stock: 400, sold: 0, total: 400 },
+    M: { stock: 400, sold: 0, total: 400 },
+  });
+  t.equal((await api.events(id)).filter(({ type }) => type === 'expired').length, 700);
+  t.equal((await api.audit(id)).ok, true);
+});
+
+await t.test('holds expire on a paused sale, with no request, after their replica has gone', async (t) => {
+  const taker = await useReplica(t, redis.env);
+  const { id, bought } = await hold({ holdSeconds: 2 }, { buyer: 'ann' }, taker);
+  await api.operate('PATCH', `/sales/${id}`, { paused: true });
+  await taker.stop();
+  await waitFor('the sweep', async () => !(await redis.client.exists(`seckill:{${id}}:holds`)));
+  const { type, at } = (await api.events(id)).at(-1);
+  t.equal(type, 'expired');
+  const lateMs = Date.parse(at) - Date.parse(bought.expiresAt);
+  t.ok(lateMs >= 0 && lateMs < 2000, `expired ${lateMs} ms after its deadline`);
+});
+
 t.test('a hold counts as sold until it is confirmed, and confirming twice is harmless', async (t) => {
   const { id, bought, act, read, types } = await hold({}, { buyer: 'ann', key: 'k' });
   t.equal(bought.status, 'held');
@@ -85,18 +110,6 @@ t.test('revive confirms an expired hold only if the stock and the limit allow', 
   t.has(await api.audit(id), { ok: true, recomputed: { stock: 1, sold: 1, held: 0 } });
 });
 
-t.test('holds expire on a paused sale, with no request, after their replica has gone', async (t) => {
-  const taker = await useReplica(t, redis.env);
-  const { id, bought } = await hold({ holdSeconds: 2 }, { buyer: 'ann' }, taker);
-  await api.operate('PATCH', `/sales/${id}`, { paused: true });
-  await taker.stop();
-  await waitFor('the sweep', async () => !(await redis.client.exists(`seckill:{${id}}:holds`)));
-  const { type, at } = (await api.events(id)).at(-1);
-  t.equal(type, 'expired');
-  const lateMs = Date.parse(at) - Date.parse(bought.expiresAt);
-  t.ok(lateMs >= 0 && lateMs < 2000, `expired ${lateMs} ms after its deadline`);
-});
-
 t.test('a buyer who lost the reply can find their order, even after sell-out', async (t) => {
   const token = api.tokenFor('ann');
   const { id, bought } = await hold({ open: false }, { token, key: 'first' });
@@ -154,16 +167,4 @@ t.test("another buyer's order looks like one that does not exist", async (t) => 
   t.equal((await api.call('POST', `${path}/cancel`, { ...own, body: { restock: false } })).status, 401);
   t.strictSame((await api.call('GET', path, own)).body, await read());
   t.equal((await read()).status, 'held');
-});
-
-t.test('more holds than one sweep takes all come back, each to its own variant', async (t) => {
-  const id = await api.sale({ variants: { S: 400, M: 400 }, holdSeconds: 1, limitPerBuyer: 1000 });
-  await times(700, (n) => api.buy(id, { buyer: `b${n % 9}`, variant: n % 2 ? 'S' : 'M' }));
-  await waitFor('every hold to expire', async () => (await api.stock(id)).sold === 0);
-  t.strictSame((await api.stock(id)).variants, {
-    S: { stock: 400, sold: 0, total: 400 },
-    M: { stock: 400, sold: 0, total: 400 },
-  });
-  t.equal((await api.events(id)).filter(({ type }) => type === 'expired').length, 700);
-  t.equal((await api.audit(id)).ok, true);
 });
