@@ -52,9 +52,13 @@ for (const mode of ['sentinel', 'cluster']) {
       const folder = tempFolder(t);
       const first = await start(t, mode, folder);
       const primary = await write(first, 'old');
-      await primary.kill();
-      await primary.start();
-      await first.control.whole();
+      // Cluster's replicas may split their vote, and then a primary that has its files leads on.
+      for (let tries = mode === 'cluster' ? 3 : 1; tries > 0 && (await roleOf(primary.url)) === 'master'; tries--) {
+        await primary.kill();
+        await primary.start();
+        await first.control.whole();
+        t.same(await read(first), ['old']);
+      }
       t.equal(await roleOf(primary.url), 'slave');
 
       await primary.kill();

@@ -71,7 +71,8 @@ export class Tally {
     notes.unjudged ??= round.unjudged ?? unjudged;
     notes.violation ??= round.violation;
     notes.race ??= round.race;
-    if (!notes.timeline || (this.failed && !failedBefore)) notes.timeline = round.timeline;
+    // The round to draw is the first that failed, or else the first whose fault landed.
+    if (!failedBefore && (this.failed || !notes.faults)) notes.timeline = round.timeline;
     if (round.faults !== undefined) notes.faults = (notes.faults ?? 0) + round.faults;
     if (round.stallMs !== undefined) notes.stallMs = Math.max(notes.stallMs ?? 0, Math.round(round.stallMs));
   }

@@ -129,3 +129,16 @@ t.test('a race is two requests that read the same stock while neither had writte
     ],
   });
 });
+
+t.test('the timeline is that of the first round that failed, or else the first whose fault landed', async (t) => {
+  const drawn = (...rounds) => {
+    const tally = new Tally({ scenario: 'kill-replica', strategy: 'mine', replicas: 2, promised: true, settings: {} });
+    for (const [timeline, round] of rounds.entries()) {
+      tally.add({ total: 0, attempts: [], orders: [], elapsedMs: 80, timeline, ...round });
+    }
+    return tally.result().timeline;
+  };
+  const [missed, landed, failed] = [{ faults: 0 }, { faults: 1 }, { faults: 1, violation: '3 sends failed' }];
+  t.equal(drawn(missed, landed, missed, landed), 1);
+  t.equal(drawn(landed, landed, failed, failed), 2);
+});
