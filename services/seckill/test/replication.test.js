@@ -2,7 +2,7 @@ import t from 'tap';
 import { ask } from '#dist/infra/redis/admin.js';
 import { outcomeOf, tally, times } from '../../../test-support/api.js';
 import { waitFor } from '../../../test-support/wait-for.js';
-import { useRedis, useRelay, useReplica } from './support.js';
+import { inSeconds, useRedis, useRelay, useReplica } from './support.js';
 
 t.jobs = 3;
 
@@ -67,6 +67,15 @@ t.test('a full Redis still gives replays and the feed', async (t) => {
   await primary.client.config('SET', 'maxmemory', 1);
   t.strictSame([await api.buy(id), await api.buy(id, { key: 'k' })].map(outcomeOf), ['unavailable', 'won']);
   t.equal((await api.events(id)).length, 2);
+});
+
+t.test('a full Redis takes no order that shares its call with a refusal', async (t) => {
+  const { primary, api } = await usePrimary(t);
+  const ids = await times(40, (n) => api.sale({ stock: 5, ...(n % 4 < 3 && { startsAt: inSeconds(3600) }) }));
+  const buyInEach = async () => tally(await times(40, (n) => api.buy(ids[n])));
+  t.strictSame(await buyInEach(), { not_started: 30, won: 10 });
+  await primary.client.config('SET', 'maxmemory', 1);
+  t.notOk((await buyInEach()).won);
 });
 
 t.test('a connection that drops between the script and its WAIT makes the outcome unknown', async (t) => {

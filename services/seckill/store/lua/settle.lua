@@ -47,10 +47,10 @@ local function settle(buyer, key, quantity, variant, deadline)
 end
 
 local function settleCall()
-  if not sale or sale.incarnation ~= call.incarnation then return reply('stale') end
-  if call.seen and sale.revision ~= call.revision then return reply('stale') end
-  if call.version and call.version ~= sale.lastEvent then return reply('conflict') end
-  if call.fence and sale.fence and tonumber(call.fence) < tonumber(sale.fence) then return reply('conflict') end
+  if not sale or sale.incarnation ~= call.incarnation then return encodeReply('stale') end
+  if call.seen and sale.revision ~= call.revision then return encodeReply('stale') end
+  if call.version and call.version ~= sale.lastEvent then return encodeReply('conflict') end
+  if call.fence and sale.fence and tonumber(call.fence) < tonumber(sale.fence) then return encodeReply('conflict') end
 
   local buyers, keys, quantities, variants, deadlines = call.buyers, call.keys, call.quantities, call.variants, call.deadlines
   closed, seen = closedState(), call.seen
@@ -67,7 +67,7 @@ local function settleCall()
 
   -- Checks end here: Redis will not undo what follows.
   commit()
-  return reply('settled', before)
+  return encodeReply('settled', before)
 end
 
 local replies = {}
@@ -75,4 +75,5 @@ for nth = 1, #ARGV do
   if nth > 1 then openSale(nth) end
   replies[nth] = formatError or settleCall()
 end
+writeForWait()
 return replies

@@ -19,17 +19,28 @@ end })
 
 local hasWritten = false
 
-local function reply(result, fields)
-  -- WAIT counts only this connection's writes, so an answer that rests on earlier ones makes an empty one of its own.
-  if call.replicated and not hasWritten and redis.call('EXISTS', saleKey) == 1 then
-    -- This changes nothing, but a full Redis lets it pass, and with it the script's next write.
-    redis.call('PERSIST', saleKey)
-    redis.call('APPEND', saleKey, '')
-    hasWritten = true
+-- WAIT counts only this connection's writes, so an answer that rests on earlier ones makes an empty one of its own.
+-- It comes last, as a full Redis lets every write pass that follows it.
+local function writeForWait()
+  if hasWritten or not call.replicated then return end
+  for first = 1, #KEYS, KEYS_PER_SALE do
+    if redis.call('EXISTS', KEYS[first]) == 1 then
+      -- This changes nothing, but a full Redis takes it, and so the next.
+      redis.call('PERSIST', KEYS[first])
+      return redis.call('APPEND', KEYS[first], '')
+    end
   end
+end
+
+local function encodeReply(result, fields)
   fields = fields or {}
   fields.result = result
   return cjson.encode(fields)
+end
+
+local function reply(result, fields)
+  writeForWait()
+  return encodeReply(result, fields)
 end
 
 -- A call that sat in a frozen replica must not act after its caller was told that it had not.
