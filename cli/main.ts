@@ -13,6 +13,8 @@ import { addUpCommand } from './up.js';
 const program = new Command('seckill')
   .description('A flash-sale cluster, and a lab that shows which stock-guarding strategies oversell.')
   .exitOverride()
+  // Commander puts its suggestion on a line of its own.
+  .configureOutput({ outputError: (text, write) => write(text.replace('\n(', ' (')) })
   .hook('preAction', async (_, command) => {
     const names = Object.keys(process.env).filter((name) => name.startsWith('SECKILL_'));
     // A replica checks its own settings, and names every fault at once.

@@ -1,6 +1,6 @@
 import { NGINX_VARIABLES } from '../infra/nginx/settings.js';
 import { settingsSchema } from '../services/seckill/settings.js';
-import { didYouMean } from '../services/seckill/spelling.js';
+import { misspeltSettings } from '../services/seckill/spelling.js';
 
 /** Every `SECKILL_*` name that a replica, nginx, a command or compose reads. */
 export const VARIABLES = [
@@ -20,8 +20,6 @@ export const VARIABLES = [
 
 /** Ignoring a near miss would leave a rate limit off, or send a command to another cluster. */
 export function refuseMisspelt(names: string[]): void {
-  const problems = names
-    .filter((name) => !VARIABLES.includes(name) && didYouMean(name, VARIABLES, 2))
-    .map((name) => `${name} is not a setting.${didYouMean(name, VARIABLES)}`);
+  const problems = misspeltSettings(names, VARIABLES);
   if (problems.length > 0) throw new Error(problems.join(' '));
 }

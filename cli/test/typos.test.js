@@ -12,6 +12,8 @@ for (const [command, settings, message] of [
   ['up --port 0', { SECKILL_REDIS_MODE: 'sentinal' }, 'Did you mean sentinel?'],
   ['up --port 0', { SECKILL_REPLICAS: 'two' }, 'a whole number from 1 to 64'],
   ['up --port 0 --redis Sentinel --with Zookeeper,postgresql', {}, 'Did you mean postgres?'],
+  ['compare --replicsa 2', {}, 'Did you mean --replicas?'],
+  ['sale lsit', {}, 'Did you mean list?'],
   ['sale list', { SECKILL_ULR: 'x' }, 'Did you mean SECKILL_URL?'],
   // Kubernetes sets such names for a service called seckill.
   ['sale list', { SECKILL_SERVICE_HOST: 'x' }, 'no cluster is running'],

@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import { z } from 'zod';
-import { didYouMean } from './spelling.js';
+import { didYouMean, misspeltSettings } from './spelling.js';
 
 const MIN_SECRET_LENGTH = 16;
 
@@ -71,7 +71,7 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
   );
   const parsed = settingsSchema.safeParse(given);
   const problems = [
-    ...misspeltNames(Object.keys(given)),
+    ...misspeltSettings(Object.keys(given), Object.keys(settingsSchema.shape)),
     ...(parsed.error?.issues.map(({ path, message }) => `${String(path[0])} ${message}`) ?? []),
     ...missingTogether(given),
   ];
@@ -82,14 +82,6 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
     throw new Error('SECKILL_REDIS_URL lists several servers, so SECKILL_REDIS_MODE must be sentinel or cluster');
   }
   return parsed.data;
-}
-
-/** Other commands, and Kubernetes, set `SECKILL_*` names too, so only a near miss of one of ours is refused. */
-function misspeltNames(names: string[]): string[] {
-  const known = Object.keys(settingsSchema.shape);
-  return names
-    .filter((name) => !known.includes(name) && didYouMean(name, known, 2))
-    .map((name) => `${name} is not a setting.${didYouMean(name, known)}`);
 }
 
 function missingTogether(given: Record<string, string | undefined>): string[] {
