@@ -12,6 +12,7 @@ x-members: &members
 x-member: &member
   image: redis:7.0-bookworm
   user: redis
+  logging: { driver: local }
   init: true
   restart: unless-stopped
   entrypoint: [sh, /etc/seckill/in-container.sh]

@@ -1,8 +1,12 @@
 # The cluster on 127.0.0.1:8080. Its settings are in docs/docker.md.
 
+# Unlike Docker's default, this driver rotates its files.
+x-logging: &logging { driver: local }
+
 x-app: &app
   image: ${SECKILL_IMAGE:-seckill}
   pull_policy: never
+  logging: *logging
   init: true
   entrypoint: [node, --import, /app/dist/infra/docker/environment.js, /app/dist/cli/main.js]
   volumes: ['secrets:/var/lib/seckill/secrets:ro']
@@ -23,6 +27,7 @@ x-after-setup: &after-setup
 x-redis: &redis
   image: redis:7.0-bookworm
   user: redis
+  logging: *logging
   init: true
   restart: unless-stopped
   entrypoint: [sh, /etc/seckill/in-container.sh]
@@ -108,6 +113,7 @@ services:
 
   nginx:
     image: nginx:1.22
+    logging: *logging
     entrypoint: [sh, /etc/seckill/run-nginx.sh]
     restart: unless-stopped
     ports: ['${SECKILL_HOST:-127.0.0.1}:${SECKILL_PORT:-8080}:8080']
@@ -128,6 +134,7 @@ services:
 
   zookeeper:
     image: zookeeper:3.8
+    logging: *logging
     profiles: [zookeeper]
     restart: unless-stopped
     environment:
@@ -146,6 +153,7 @@ services:
 
   postgres:
     image: postgres:15-bookworm
+    logging: *logging
     profiles: [postgres]
     restart: unless-stopped
     environment:

@@ -1,9 +1,10 @@
 /** A native cluster that lasts: supervised, with logs and `cluster.json` beside its data. */
-import { createWriteStream, mkdirSync, type WriteStream } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { removeClusterFile, writeClusterFile, type ClusterFile } from '../cluster-file.js';
 import { createDemoSales } from '../demo-sales.js';
 import { startNativeCluster, type NativeCluster, type NativeOptions } from './index.js';
+import { LogFiles } from './log-files.js';
 
 export interface UpOptions extends Pick<
   NativeOptions,
@@ -52,12 +53,7 @@ export async function up(options: UpOptions): Promise<Up> {
   const { onNews } = options;
   const dataFolder = resolve(options.dataFolder);
   const logFolder = join(dataFolder, 'logs');
-  const logs = new Map<string, WriteStream>();
-  // A full disk costs the log, not the cluster.
-  const openLog = (name: string): WriteStream =>
-    createWriteStream(join(logFolder, `${name}.log`), { flags: 'a', mode: 0o600 }).on('error', (error) =>
-      onNews(`${name} is no longer logged: ${error.message}`),
-    );
+  const logs = new LogFiles(logFolder, (name, error) => onNews(`${name} is no longer logged: ${error.message}`));
   let published: NativeCluster | undefined;
 
   const cluster = await startNativeCluster({
@@ -74,8 +70,7 @@ export async function up(options: UpOptions): Promise<Up> {
       mkdirSync(logFolder, { recursive: true, mode: 0o700 });
     },
     onLog(name, line) {
-      if (!logs.has(name)) logs.set(name, openLog(name));
-      logs.get(name)?.write(`${line}\n`);
+      logs.write(name, line);
       options.onLog?.(name, line);
     },
     supervise: {
@@ -95,7 +90,7 @@ export async function up(options: UpOptions): Promise<Up> {
     published = undefined;
     removeClusterFile(dataFolder);
     await cluster.stop();
-    for (const log of logs.values()) log.end();
+    await logs.close();
   }
 
   try {
