@@ -27,7 +27,14 @@ export interface ListedOrder {
 }
 
 /** The service's definite no. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  constructor(
+    message: string,
+    readonly code: string,
+  ) {
+    super(message);
+  }
+}
 
 const retryPauseMs = 100;
 
@@ -91,19 +98,25 @@ export class Operator {
     return this.#pool.destroy();
   }
 
-  async #call<Body>(method: Dispatcher.HttpMethod, path: string, json?: object, extraHeaders = {}): Promise<Body> {
+  /** One try, which gives the reply's text or throws. */
+  async send(method: Dispatcher.HttpMethod, path: string, json?: object, extraHeaders = {}): Promise<string> {
     const headers = {
       authorization: `Bearer ${this.#token}`,
       ...(json && { 'content-type': 'application/json' }),
       ...extraHeaders,
     };
+    const { statusCode, body } = await this.#pool.request({ method, path, headers, body: JSON.stringify(json) });
+    const text = await body.text();
+    if (statusCode < 300) return text;
+    const message = `${method} ${path} answered ${statusCode} ${text.trim()}`;
+    throw statusCode < 500 ? new Refusal(message, (JSON.parse(text) as { code: string }).code) : new Error(message);
+  }
+
+  async #call<Body>(...request: Parameters<Operator['send']>): Promise<Body> {
     const giveUpMs = nowMs() + this.#patienceMs;
     for (;;) {
       try {
-        const { statusCode, body } = await this.#pool.request({ method, path, headers, body: JSON.stringify(json) });
-        const text = await body.text();
-        if (statusCode < 300) return JSON.parse(text || '{}') as Body;
-        throw new (statusCode < 500 ? Refusal : Error)(`${method} ${path} answered ${statusCode} ${text.trim()}`);
+        return JSON.parse((await this.send(...request)) || '{}') as Body;
       } catch (error) {
         if (error instanceof Refusal || this.#pool.destroyed || nowMs() > giveUpMs) throw error;
       }

@@ -25,19 +25,30 @@ export async function elapsedMs(work: () => Promise<unknown>): Promise<number> {
   return performance.now() - startedAt;
 }
 
+/** A contender: the mean time of `calls` calls in turn. Each is given a number that no earlier call had. */
+export function msEach(calls: number, call: (n: number) => Promise<unknown>): () => Promise<number> {
+  let n = 0;
+  const callAll = async (): Promise<void> => {
+    for (const end = n + calls; n < end; n++) await call(n);
+  };
+  return async () => (await elapsedMs(callAll)) / calls;
+}
+
 type Figure = Pick<BenchRow, 'bench' | 'figure' | 'unit' | 'ours'>;
 
-export function against(
-  figure: Figure,
-  baseline: string,
-  theirs: number,
-  goal: { atLeast?: number; atMost?: number } = {},
-): BenchRow {
-  const ratio = figure.ours / theirs;
-  const { atLeast, atMost } = goal;
-  const row = { ...figure, baseline, theirs, ratio };
-  if (atLeast !== undefined) return { ...row, target: `≥ ${atLeast}x`, met: ratio >= atLeast };
-  return atMost === undefined ? row : { ...row, target: `≤ ${atMost}x`, met: ratio <= atMost };
+export interface Goal {
+  atLeast?: number;
+  atMost?: number;
+  /** What the bound is on: the ratio, unless said otherwise. */
+  of?: 'ratio' | 'ours';
+}
+
+export function against(figure: Figure, baseline: string, theirs: number, goal: Goal = {}): BenchRow {
+  const { atLeast, atMost, of = 'ratio' } = goal;
+  const row = { ...figure, baseline, theirs, ratio: figure.ours / theirs };
+  const unit = of === 'ratio' ? 'x' : ` ${figure.unit}`;
+  if (atLeast !== undefined) return { ...row, target: `≥ ${atLeast}${unit}`, met: row[of] >= atLeast };
+  return atMost === undefined ? row : { ...row, target: `≤ ${atMost}${unit}`, met: row[of] <= atMost };
 }
 
 export function within(figure: Figure, limit: number): BenchRow {

@@ -1,8 +1,7 @@
 /** Does a sale get slower, or dearer, as it grows? */
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { request } from 'undici';
-import { against, elapsedMs, medians, within } from './contest.js';
+import { against, medians, msEach, within } from './contest.js';
 import { longestBlockMs, placeOrders, redisInfo, redisUrl } from './direct.js';
 import type { Rig, Site } from './rig.js';
 import type { BenchRow } from './row.js';
@@ -12,18 +11,10 @@ const bench = 'growth';
 const READS = 200;
 const settings = { stock: PLENTY, strategy: 'batched', limitPerBuyer: 1 };
 
-async function read<Body>({ cluster }: Site, path: string): Promise<Body> {
-  const { statusCode, body } = await request(cluster.url + path, {
-    headers: { authorization: `Bearer ${cluster.operatorToken}` },
-  });
-  if (statusCode !== 200) throw new Error(`GET ${path} answered ${statusCode}`);
-  return (await body.json()) as Body;
-}
+const read = async <Body>({ operator }: Site, path: string): Promise<Body> =>
+  JSON.parse(await operator.send('GET', path)) as Body;
 
-const readMs = (site: Site, path: string) => async (): Promise<number> =>
-  (await elapsedMs(async () => {
-    for (let n = 0; n < READS; n++) await read(site, path);
-  })) / READS;
+const readMs = ({ operator }: Site, path: string) => msEach(READS, () => operator.send('GET', path));
 
 /** A rewrite of the append-only file would take a core from whichever run it met. */
 async function untilRedisIsIdle(site: Site): Promise<void> {

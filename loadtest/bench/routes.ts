@@ -1,6 +1,6 @@
 /** Every route through nginx, one request at a time, beside the one that does nothing. */
-import { Client, type Dispatcher } from 'undici';
-import { against, elapsedMs, medians } from './contest.js';
+import type { Operator } from '../operator.js';
+import { against, medians, msEach } from './contest.js';
 import { placeOrders, redisUrl } from './direct.js';
 import type { Rig } from './rig.js';
 import type { BenchRow } from './row.js';
@@ -10,9 +10,9 @@ const CALLS = 50;
 const HOLDS = 20_000;
 const HUNDRED_VARIANTS = Object.fromEntries(Array.from({ length: 100 }, (_, n) => [`v${n}`, 1000]));
 
-type Call = [method: Dispatcher.HttpMethod, path: string, body?: object];
+type Call = Parameters<Operator['send']>;
 
-/** Each is given a number that it has not had before, so that no call is a mere repeat. */
+/** `n` keeps each write from being a mere repeat. */
 function routesOf(incarnation: string): Record<string, (n: number) => Call> {
   const order = (n: number): string => `/sales/holds/orders/${incarnation}-${n + 2}`;
   const get = (path: string) => (): Call => ['GET', path];
@@ -47,33 +47,15 @@ function routesOf(incarnation: string): Record<string, (n: number) => Call> {
 
 export async function benchRoutes(rig: Rig): Promise<BenchRow[]> {
   const site = await rig.site();
-  const client = new Client(site.cluster.url);
-  const headers = { authorization: `Bearer ${site.cluster.operatorToken}` };
-  async function send([method, path, json]: Call): Promise<string> {
-    const { statusCode, body } = await client.request({ method, path, headers, body: JSON.stringify(json) });
-    const text = await body.text();
-    if (statusCode >= 300) throw new Error(`${method} ${path} answered ${statusCode} ${text}`);
-    return text;
-  }
-  function msEach(callFor: (n: number) => Call): () => Promise<number> {
-    let n = 0;
-    const sendAll = async (): Promise<void> => {
-      for (const end = n + CALLS; n < end; n++) await send(callFor(n));
-    };
-    return async () => (await elapsedMs(sendAll)) / CALLS;
-  }
-
-  try {
-    await send(['PUT', '/sales/plain', { stock: PLENTY }]);
-    await send(['PUT', '/sales/variants', { variants: HUNDRED_VARIANTS }]);
-    const made = await send(['PUT', '/sales/holds', { stock: HOLDS, holdSeconds: 1800 }]);
-    await placeOrders(redisUrl(site), 'holds', HOLDS);
-    const routes = routesOf((JSON.parse(made) as { incarnation: string }).incarnation);
-    const times = await medians(Object.values(routes).map(msEach), rig.options.rounds);
-    return Object.keys(routes)
-      .map((figure, at) => against({ bench: 'routes', figure, unit: 'ms', ours: times[at]! }, '/healthz', times[0]!))
-      .slice(1);
-  } finally {
-    await client.destroy();
-  }
+  const { operator } = site;
+  await operator.send('PUT', '/sales/plain', { stock: PLENTY });
+  await operator.send('PUT', '/sales/variants', { variants: HUNDRED_VARIANTS });
+  const made = await operator.send('PUT', '/sales/holds', { stock: HOLDS, holdSeconds: 1800 });
+  await placeOrders(redisUrl(site), 'holds', HOLDS);
+  const routes = routesOf((JSON.parse(made) as { incarnation: string }).incarnation);
+  const contenders = Object.values(routes).map((callFor) => msEach(CALLS, (n) => operator.send(...callFor(n))));
+  const times = await medians(contenders, rig.options.rounds);
+  return Object.keys(routes)
+    .map((figure, at) => against({ bench: 'routes', figure, unit: 'ms', ours: times[at]! }, '/healthz', times[0]!))
+    .slice(1);
 }

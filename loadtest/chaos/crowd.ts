@@ -68,7 +68,7 @@ export class Crowd {
       attempt.closedAs = action === 'confirm' ? 'confirmed' : 'cancelled';
       attempt.closedMs = nowMs();
     } catch (error) {
-      if (error instanceof Refusal) this.violation ??= `a ${action} was refused`;
+      if (error instanceof Refusal) this.violation ??= `a ${action} got ${error.code}`;
       else this.buyers.gaveUp = true;
     }
   }

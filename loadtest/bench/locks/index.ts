@@ -1,7 +1,7 @@
-import { startRedis } from '../../../infra/native/redis.js';
-import { ask } from '../../../infra/redis/admin.js';
+import { against } from '../contest.js';
 import { median, type BenchRow } from '../row.js';
 import type { Library } from './contenders.js';
+import { withLockNode } from './lock-node.js';
 import { FIGURES, SCENARIOS, type Scenario } from './scenarios.js';
 import { Workers, type Figures } from './workers.js';
 
@@ -15,19 +15,17 @@ interface Entrant {
 }
 
 /** The toolkit's `lock` beside its peers. Each figure is a median, set against the best median of any peer. */
-export async function benchLocks(scenarios: Scenario[] = SCENARIOS): Promise<BenchRow[]> {
-  const redis = await startRedis();
-  const workers = new Workers(redis.url);
-  try {
-    // As on a lock node. With a disk write in every command, the disk would be what is measured.
-    await ask(redis.url, 'CONFIG', 'SET', 'appendonly', 'no');
-    const rows: BenchRow[] = [];
-    for (const scenario of scenarios) rows.push(...compare(scenario, await race(scenario, workers)));
-    return rows;
-  } finally {
-    workers.stop();
-    await redis.stop();
-  }
+export function benchLocks(scenarios: Scenario[] = SCENARIOS): Promise<BenchRow[]> {
+  return withLockNode(async (url) => {
+    const workers = new Workers(url);
+    try {
+      const rows: BenchRow[] = [];
+      for (const scenario of scenarios) rows.push(...compare(scenario, await race(scenario, workers)));
+      return rows;
+    } finally {
+      workers.stop();
+    }
+  });
 }
 
 /** Entrants take turns, each round starting with another, so that a slow spell of the machine favours none. */
@@ -61,9 +59,6 @@ function compare({ bench, figures }: Scenario, entrants: Entrant[]): BenchRow[] 
       value: median(runs.map((run) => run[key])),
     }));
     const peer = peers.sort((a, b) => a.value - b.value).at(best === 'highest' ? -1 : 0)!;
-    const ours = seckill!.value;
-    const row = { bench, figure, unit, ours, baseline: peer.label, theirs: peer.value, ratio: ours / peer.value };
-    const target = figures[key];
-    return target ? { ...row, target: target.text, met: target.isMet(row) } : row;
+    return against({ bench, figure, unit, ours: seckill!.value }, peer.label, peer.value, figures[key]);
   });
 }

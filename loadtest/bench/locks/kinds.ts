@@ -4,6 +4,7 @@ import { createLocks, type Locks } from '../../../services/locks/index.js';
 import { against, medians } from '../contest.js';
 import type { Rig } from '../rig.js';
 import type { BenchRow } from '../row.js';
+import { withLockNode } from './lock-node.js';
 
 const RUN_MS = 250;
 const CROWD = 1000;
@@ -45,15 +46,18 @@ async function usesPerSecond(use: () => Promise<unknown>, callers: number): Prom
   return (uses * 1000) / (performance.now() - startedAt);
 }
 
-export async function benchLockKinds(rig: Rig): Promise<BenchRow[]> {
-  const redis = new Redis((await rig.site()).cluster.processes('lock')[0]!.url);
+export const benchLockKinds = ({ options }: Rig): Promise<BenchRow[]> =>
+  withLockNode((url) => timeEach(url, options.rounds));
+
+async function timeEach(url: string, rounds: number): Promise<BenchRow[]> {
+  const redis = new Redis(url);
   const locks = createLocks(redis);
   const uses = usesOf(locks);
   const rows: BenchRow[] = [];
   try {
     for (const callers of [1, CROWD]) {
       const contenders = Object.values(uses).map((use) => () => usesPerSecond(use, callers));
-      const rates = await medians(contenders, rig.options.rounds);
+      const rates = await medians(contenders, rounds);
       for (const [at, name] of Object.keys(uses).entries()) {
         const figure = `${name}, ${callers === 1 ? 'alone' : `${callers.toLocaleString('en-US')} callers`}`;
         if (at > 0)

@@ -1,9 +1,5 @@
+import type { Goal } from '../contest.js';
 import type { Figures } from './workers.js';
-
-export interface Target {
-  text: string;
-  isMet: (row: { ours: number; ratio: number }) => boolean;
-}
 
 export interface Scenario {
   bench: string;
@@ -16,7 +12,7 @@ export interface Scenario {
   warmUpMs: number;
   rounds: number;
   durationMs: number;
-  figures: Partial<Record<keyof Figures, Target | null>>;
+  figures: Partial<Record<keyof Figures, Goal>>;
 }
 
 export const FIGURES: Record<keyof Figures, { figure: string; unit: string; best: 'highest' | 'lowest' }> = {
@@ -26,8 +22,6 @@ export const FIGURES: Record<keyof Figures, { figure: string; unit: string; best
   sharePercent: { figure: 'smaller share of grants', unit: '%', best: 'highest' },
   roundTrips: { figure: 'round trips', unit: 'per grant', best: 'lowest' },
 };
-
-const times = (least: number): Target => ({ text: `≥ ${least}x`, isMet: ({ ratio }) => ratio >= least });
 
 const contended = { processes: 2, waiters: 32, retriesMs: [1, 2, 5, 10], warmUpMs: 600, rounds: 3, durationMs: 500 };
 
@@ -42,9 +36,9 @@ export const SCENARIOS: Scenario[] = [
     rounds: 25,
     durationMs: 150,
     figures: {
-      grantsPerSecond: times(0.9),
+      grantsPerSecond: { atLeast: 0.9 },
       // Reading Redis's counter adds a few reads of its own.
-      roundTrips: { text: '2', isMet: ({ ours }) => ours < 2.05 },
+      roundTrips: { of: 'ours', atMost: 2.05 },
     },
   },
   {
@@ -52,16 +46,16 @@ export const SCENARIOS: Scenario[] = [
     ...contended,
     command: false,
     figures: {
-      grantsPerSecond: times(5),
-      p99WaitMs: { text: '≤ 0.1x', isMet: ({ ratio }) => ratio <= 0.1 },
-      longestWaitMs: null,
-      sharePercent: { text: '≥ 25%', isMet: ({ ours }) => ours >= 25 },
+      grantsPerSecond: { atLeast: 5 },
+      p99WaitMs: { atMost: 0.1 },
+      longestWaitMs: {},
+      sharePercent: { of: 'ours', atLeast: 25 },
     },
   },
   {
     bench: 'lock, 2 x 32 waiters, one command inside',
     ...contended,
     command: true,
-    figures: { grantsPerSecond: times(2), p99WaitMs: null, longestWaitMs: null },
+    figures: { grantsPerSecond: { atLeast: 2 }, p99WaitMs: {}, longestWaitMs: {} },
   },
 ];

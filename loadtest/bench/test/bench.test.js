@@ -24,6 +24,12 @@ t.test('a target is met or missed by the ratio', async (t) => {
   t.has(against({ ours: 9 }, 'limit', 3, { atMost: 1 }), { met: false });
 });
 
+t.test('a target may be on our own figure', async (t) => {
+  const share = { ours: 30, unit: '%' };
+  t.has(against(share, 'peer', 50, { of: 'ours', atLeast: 25 }), { target: '≥ 25 %', met: true });
+  t.has(against(share, 'peer', 1, { of: 'ours', atLeast: 31 }), { met: false });
+});
+
 t.test('a cluster that only fails is not timed', async (t) => {
   const rig = new Rig({ seconds: 1 });
   t.teardown(() => rig.stop());
