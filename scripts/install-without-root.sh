@@ -47,8 +47,9 @@ locate() {
   fail "no package held $1"
 }
 
+# plain_launcher NAME FOLDER [OTHER_FOLDER]
 plain_launcher() {
-  program=$(locate "$2/$1")
+  program=$(locate "$2/$1" ${3:+"$3/$1"})
   launcher "$1" "$program \"\$@\""
 }
 
@@ -63,10 +64,7 @@ write_launchers() {
     ;;
   nginx) plain_launcher nginx /usr/sbin ;;
   wrk) plain_launcher wrk /usr/bin ;;
-  ps)
-    program=$(locate /usr/bin/ps /bin/ps)
-    launcher ps "$program \"\$@\""
-    ;;
+  ps) plain_launcher ps /usr/bin /bin ;;
   postgres) for command in postgres initdb psql; do plain_launcher $command '/usr/lib/postgresql/*/bin'; done ;;
   zookeeper)
     # Debian's own script and the jar's manifest name absolute paths. This takes `start-foreground FILE`.

@@ -46,27 +46,26 @@ for (const mode of ['sentinel', 'cluster']) {
     t.equal(await ask(primary.url, 'DBSIZE'), 1, 'it has the data again');
   });
 
-  t.test(
-    `${mode}: a primary restarted at once with its files returns as a replica, and a new start follows its successor`,
-    async (t) => {
-      const folder = tempFolder(t);
-      const first = await start(t, mode, folder);
-      const primary = await write(first, 'old');
-      // Cluster's replicas may split their vote, and then a primary that has its files leads on.
-      for (let tries = mode === 'cluster' ? 3 : 1; tries > 0 && (await roleOf(primary.url)) === 'master'; tries--) {
-        await primary.kill();
-        await primary.start();
-        await first.control.whole();
-        t.same(await read(first), ['old']);
-      }
-      t.equal(await roleOf(primary.url), 'slave');
+  t.test(`${mode}: a primary restarted at once with its files loses nothing`, async (t) => {
+    const redis = await start(t, mode);
+    const primary = await write(redis, 'kept');
+    await primary.kill();
+    await primary.start();
+    await redis.control.whole();
+    t.same(await read(redis), ['kept']);
+    // In Cluster it leads on if no election ends in time.
+    if (mode === 'sentinel') t.equal(await roleOf(primary.url), 'slave');
+  });
 
-      await primary.kill();
-      await write(first, 'new', 1);
-      await first.stop();
-      t.same(await read(await start(t, mode, folder)), ['new']);
-    },
-  );
+  t.test(`${mode}: a new start follows the successor of a primary that died`, async (t) => {
+    const folder = tempFolder(t);
+    const first = await start(t, mode, folder);
+    const primary = await write(first, 'old');
+    await primary.kill();
+    await write(first, 'new', 1);
+    await first.stop();
+    t.same(await read(await start(t, mode, folder)), ['new']);
+  });
 
   t.test(`${mode}: a primary that lost its files while all were stopped does not wipe its replicas`, async (t) => {
     const folder = tempFolder(t);
