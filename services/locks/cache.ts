@@ -75,7 +75,9 @@ export class Cache {
           if (!isLoader) this.#resign(keys, caller, asked);
           throw error;
         });
-      return decode(typeof text === 'string' ? text : await wait.during(() => text)) as T;
+      if (typeof text === 'string') return decode(text) as T;
+      if (wait.asksOnce) throw wait.timeout();
+      return decode(await wait.during(() => text)) as T;
     } finally {
       wait.finish();
     }

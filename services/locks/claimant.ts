@@ -42,7 +42,9 @@ export class Claimant {
   }
 
   claim(options: SemaphoreOptions, wait: Wait): Promise<Lease> {
-    return this.#isPlain && !wait.asksOnce ? this.#claimInLine(options, wait) : this.#contend(options, wait, 0);
+    if (wait.asksOnce) return this.#contend(options, wait, 0);
+    if (this.#isPlain) return this.#claimInLine(options, wait);
+    return this.#session.turnstiles.pass(this.#store.key, wait, () => this.#contend(options, wait, 0));
   }
 
   /** A writer that reads is re-entering: it passes the queue and keeps its fence, if it still writes by then. */

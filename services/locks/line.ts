@@ -1,5 +1,6 @@
 import { performance } from 'node:perf_hooks';
 import type { Lease } from './lease.js';
+import { WaitQueue, type Queued } from './wait-queue.js';
 import type { Wait } from './wait.js';
 
 /** How often one grant may pass between local callers before other processes get their turn. */
@@ -7,21 +8,16 @@ const MAX_HAND_OFFS = 64;
 /** And for how long. Beside holds that outlast this, the round trips saved are not worth another process's wait. */
 const HAND_OFF_WINDOW_MS = 50;
 
-interface Follower {
-  wait: Wait;
-  /** A caller with a fixed lease is owed all of it, so it cannot take over one that is running. */
-  watched: boolean;
-  resume: (lease: Lease | undefined) => void;
-}
+/** A caller with a fixed lease is owed all of it, so only a watched one can take over a lease that is running. */
+type Watched = boolean;
+type Follower = Queued<Lease | undefined, Watched>;
 
 /**
  * The callers of one `lock(name)` in this process. Only the one at the front asks Redis; the others inherit its grant,
  * or move to the front in turn. The line only saves work: exclusion always rests on the grant.
  */
 export class Line {
-  readonly #followers = new Set<Follower>();
-  /** A Set's iterator sees later additions, which makes the Set a queue that can be left from the middle. */
-  readonly #inOrder = this.#followers.values();
+  readonly #followers = new WaitQueue<Lease | undefined, Watched>();
   readonly #watchdogMs: number;
   readonly #onEmpty: () => void;
   /** The grant at the front, while it may be handed off. */
@@ -37,21 +33,14 @@ export class Line {
 
   /** How many fences the caller at the front should reserve for those behind it. */
   get spareFencesWanted(): number {
-    return this.#followers.size > 0 ? MAX_HAND_OFFS : 0;
+    return this.#followers.isEmpty ? 0 : MAX_HAND_OFFS;
   }
 
   /** Resolves to an inherited lease, or to nothing when the caller has reached the front. */
   follow(wait: Wait, watched: boolean): Promise<Lease | undefined> {
-    let follower: Follower;
-    return wait
-      .step<Lease | undefined>((resume) => {
-        this.#followers.add((follower = { wait, watched, resume }));
-        this.#timeWindow();
-      })
-      .catch((error: unknown) => {
-        this.#followers.delete(follower);
-        throw error;
-      });
+    const turn = this.#followers.join(wait, watched);
+    this.#timeWindow();
+    return turn;
   }
 
   /** The caller at the front has its grant. */
@@ -65,10 +54,10 @@ export class Line {
 
   /** Passes a lease that its holder is done with to the next caller, under the next reserved fence. */
   handOff(lease: Lease): boolean {
-    if (lease !== this.#lease || this.#followers.size === 0 || lease.spareFences === 0) return false;
+    if (lease !== this.#lease || this.#followers.isEmpty || lease.spareFences === 0) return false;
     if (performance.now() > this.#windowEndMs || lease.leftMs < this.#watchdogMs / 2) return false;
-    const next = this.#shift();
-    if (!next?.watched) {
+    const next = this.#followers.shift();
+    if (!next?.detail) {
       this.#moveUp(next);
       return false;
     }
@@ -84,7 +73,7 @@ export class Line {
 
   /** The front is vacant: the next caller goes to ask Redis. */
   advance(): void {
-    this.#moveUp(this.#shift());
+    this.#moveUp(this.#followers.shift());
   }
 
   #moveUp(next: Follower | undefined): void {
@@ -95,18 +84,9 @@ export class Line {
     else this.#onEmpty();
   }
 
-  #shift(): Follower | undefined {
-    while (this.#followers.size > 0) {
-      const next = this.#inOrder.next().value as Follower;
-      this.#followers.delete(next);
-      if (!next.wait.interrupted) return next;
-    }
-    return undefined;
-  }
-
   /** Behind a long holder the next caller queues in Redis, where it gets a place and hears of a `forceUnlock`. */
   #timeWindow(): void {
-    if (!this.#lease || this.#windowTimer || this.#followers.size === 0) return;
+    if (!this.#lease || this.#windowTimer || this.#followers.isEmpty) return;
     this.#windowTimer = setTimeout(() => this.advance(), Math.max(1, Math.ceil(this.#windowEndMs - performance.now())));
   }
 }

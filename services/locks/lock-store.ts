@@ -9,7 +9,7 @@ const acquireIdle = new Script<number | string | null>('fence', 'acquire-idle');
 const releaseIdle = new Script<0 | 1>('release-idle');
 const renew = new Script<'renewed' | 'lost'>('state', 'renew');
 const release = new Script<'released' | 'lost'>('state', 'receipt', 'release');
-const forceUnlock = new Script<'released' | 'free'>('state', 'receipt', 'force-unlock');
+const forceUnlock = new Script<'released' | 'free'>('state', 'receipt', 'force-unlock').keepingItsPlace();
 const countHeld = new Script<number>('state', 'count-held');
 
 /** WAIT blocks the user's connection, so it is kept short. */

@@ -47,10 +47,12 @@ export class NamedLock extends BaseLock<Handle, SemaphoreOptions> {
 
   async forceUnlock(): Promise<boolean> {
     const { side } = this.#claimant;
+    // Sent first: a holder that is told releases, and the next grant is not the one to be taken away.
+    const wasHeld = this.store.forceUnlock(side);
     for (const lease of this.#session.leases.toArray()) {
       if (lease.store.key === this.store.key && lease.side === side) lease.lose('forceUnlock() was called');
     }
-    return this.store.forceUnlock(side);
+    return wasHeld;
   }
 
   /** For an owner that may hold this lock already, or be asking for it in another call. */

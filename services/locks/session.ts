@@ -9,6 +9,7 @@ import type { Line } from './line.js';
 import { isOutage, type RedisClient } from './redis-client.js';
 import type { Script } from './script.js';
 import { settleWithin } from './settle-within.js';
+import { Turnstiles } from './turnstiles.js';
 import type { LocksOptions, WaitOptions } from './types.js';
 import { Wait } from './wait.js';
 import { WaitingRooms } from './waiting-rooms.js';
@@ -27,6 +28,7 @@ export class Session {
   readonly owned = new Map<string, Lease | Promise<unknown>>();
   /** The callers of `lock(name)` in this process, by key. */
   readonly lines = new Map<string, Line>();
+  readonly turnstiles = new Turnstiles();
 
   readonly #prefix: string;
   readonly #id = randomBytes(12).toString('base64url');

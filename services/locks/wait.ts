@@ -1,18 +1,7 @@
 import type { Bag, Bagged } from './bag.js';
 import { LockTimeoutError } from './errors.js';
+import { listenTo, stopListening } from './signals.js';
 import type { WaitOptions } from './types.js';
-
-const waitsBySignal = new WeakMap<AbortSignal, Set<Wait>>();
-
-/** One listener for each signal: a shutdown signal may have thousands of waits, and Node warns at eleven listeners. */
-function waitsOf(signal: AbortSignal): Set<Wait> {
-  const known = waitsBySignal.get(signal);
-  if (known) return known;
-  const waits = new Set<Wait>();
-  waitsBySignal.set(signal, waits);
-  signal.addEventListener('abort', () => waits.forEach((wait) => wait.interrupt(signal.reason as Error)));
-  return waits;
-}
 
 /** One caller's patience. Its time-out, its signal or `close()` interrupts whichever step it is in. */
 export class Wait implements Bagged {
@@ -42,7 +31,7 @@ export class Wait implements Bagged {
     this.#signal = signal;
     this.#open = open;
     open.add(this);
-    if (signal) waitsOf(signal).add(this);
+    if (signal) listenTo(signal, this);
     if (waitMs > 0 && waitMs < Infinity) this.#timer = setTimeout(() => this.interrupt(this.timeout()), waitMs);
   }
 
@@ -96,6 +85,6 @@ export class Wait implements Bagged {
     clearTimeout(this.#timer);
     clearTimeout(this.#sleepTimer);
     this.#open.delete(this);
-    if (this.#signal) waitsOf(this.#signal).delete(this);
+    if (this.#signal) stopListening(this.#signal, this);
   }
 }

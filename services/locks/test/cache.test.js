@@ -110,3 +110,12 @@ tap.test('values are JSON, empty ones are cached too, and they expire', async (t
   await a.cached('brief', () => 'old', { ttlMs: 50 });
   await waitFor('it to expire', async () => (await a.cached('brief', () => 'new', LONG)) === 'new');
 });
+
+tap.test('waitMs: 0 waits for no load, not even its own, which goes on', async (t) => {
+  const locks = await rig(t, server).locks();
+  const loaded = gate();
+  const ask = () => locks.cached('key', () => loaded.opened, { ...LONG, waitMs: 0 });
+  for (const who of ['the loader', 'a later caller']) t.type(await promptly(errorOf(ask())), LockTimeoutError, who);
+  loaded.open('value');
+  t.equal(await locks.cached('key', neverLoad, LONG), 'value');
+});

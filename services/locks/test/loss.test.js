@@ -108,3 +108,21 @@ for (const mode of ['sentinel', 'cluster']) {
     },
   );
 }
+
+tap.test(
+  'forceUnlock takes the lock from its holder and not from the next, also when Redis lacks its script',
+  async (t) => {
+    const { locks } = rig(t, await serverFor(t));
+    const lock = (await locks()).fairLock('a');
+    await lock.run(() => {});
+    const first = await lock.acquire();
+    let next;
+    first.signal.addEventListener('abort', () => {
+      first.release().catch(() => {});
+      next = lock.acquire();
+    });
+    t.equal(await lock.forceUnlock(), true);
+    await next;
+    t.equal(await (await locks()).lock('a').tryAcquire(), null);
+  },
+);

@@ -19,7 +19,7 @@ export async function startProxy(redisPort) {
       const text = data.toString();
       link.subscribes ||= text.includes('subscribe');
       proxy.scripts += text.match(/^evalsha\r$/gm)?.length ?? 0;
-      if (text.includes('evalsha')) lastScript = data;
+      if (text.includes('eval')) lastScript = data;
       if (!trap?.pattern.test(text)) return redis.write(data);
       const { spring } = trap;
       trap = undefined;
@@ -39,7 +39,7 @@ export async function startProxy(redisPort) {
 
   /** Lets the next script run, and gives its reply to `intercept`. A NOSCRIPT passes, as the script has not run. */
   const onNextReply = (intercept) =>
-    onNext(/evalsha/, (link, request, resolve) => {
+    onNext(/eval/, (link, request, resolve) => {
       link.intercept = (data) => (data.includes('NOSCRIPT') ? link.client.write(data) : intercept(link, data, resolve));
       link.redis.write(request);
     });
