@@ -35,7 +35,7 @@ t.test('each command succeeds and prints what the page shows', async (t) => {
   for (const { text, output } of steps) {
     const run = () => execa('bash', ['-e', '-c', settings.text + withBuiltCli(text)], { cwd, env, extendEnv: false });
     const prints = async () => withoutLineEnds((await run()).stdout) === output.trimEnd();
-    // Only the query waits for something, the sink, and only it is harmless to repeat.
+    // Only a query waits for something, the sink, and only a query is harmless to repeat.
     if (text.startsWith('psql')) t.ok(await waitFor(text, prints), text);
     else if (output) t.equal(withoutLineEnds((await run()).stdout), output.trimEnd());
     else await t.resolves(run(), text.split('\n')[0]);

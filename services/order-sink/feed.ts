@@ -12,6 +12,10 @@ export interface SaleKey {
   incarnation: string;
 }
 
+export interface ListedSale extends SaleKey {
+  lastEventId: string;
+}
+
 export interface FeedEvent {
   id: string;
   type: string;
@@ -49,12 +53,20 @@ export const codeOf = (error: unknown): string | undefined => (error as { code?:
 /** An id alone would not do: a Redis that lost its latest writes gives their numbers to others. */
 const fingerprint = ({ id, type, at, orderId, buyer }: FeedEvent) => JSON.stringify([id, type, at, orderId, buyer]);
 
+export const nameOf = ({ id, incarnation }: SaleKey): string => `${id} ${incarnation}`;
+
+/** An event's id ends in its number, and the first is 1. */
+export const numberOf = (eventId: string): number => Number(eventId.split('-').at(-1));
+
+export const eventsBefore = ({ lastEvent }: Place): number =>
+  lastEvent === null ? 0 : numberOf((JSON.parse(lastEvent) as [id: string])[0]);
+
 export class Feed {
   constructor(private readonly api: Api) {}
 
-  async sales(): Promise<SaleKey[]> {
-    const sales: SaleKey[] = [];
-    for await (const page of this.api.pages<SaleKey>('sales', 'sales')) sales.push(...page);
+  async sales(): Promise<ListedSale[]> {
+    const sales: ListedSale[] = [];
+    for await (const page of this.api.pages<ListedSale>('sales', 'sales')) sales.push(...page);
     return sales;
   }
 

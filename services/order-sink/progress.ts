@@ -1,15 +1,20 @@
 import type { Logger } from 'pino';
 import { Counter, Gauge, Registry } from 'prom-client';
-import type { FeedPage } from './feed.js';
+import { eventsBefore, nameOf, numberOf, type FeedPage, type ListedSale, type Place, type SaleKey } from './feed.js';
 
 const LOG_EVERY_MS = 5000;
 
 interface Lag {
-  events: number;
-  /** When the oldest event that is not yet copied happened, by Redis's clock. */
-  sinceMs?: number;
+  sale: string;
+  /** How many events its feed is known to have, and how many of them PostgreSQL has. */
+  known: number;
+  copied: number;
+  /** When the oldest event that is not yet copied happened, or else when the sink learned of it. */
+  sinceMs: number;
   checkedAtMs: number;
 }
+
+const uncopiedOf = ({ known, copied }: Lag): number => Math.max(0, known - copied);
 
 /** Says how the sink is doing, in its log and as metrics. */
 export class Progress {
@@ -22,39 +27,51 @@ export class Progress {
   private readonly orphans = this.counter('orphaned_orders_total', 'Orders set aside because Redis lost them.');
 
   constructor(private readonly log: Logger) {
-    this.gauge('lag_events', 'Events seen in the feeds and not yet in PostgreSQL.', () => this.lag().lagEvents);
+    this.gauge('lag_events', 'Events that are not yet in PostgreSQL.', () => this.lag().lagEvents);
     this.gauge('lag_seconds', 'The age of the oldest of those events.', () => this.lag().lagSeconds);
     this.gauge('unchecked_seconds', 'The longest that a feed has gone unread.', () => this.lag().uncheckedSeconds);
     this.gauge('sales', 'Sales that are followed.', () => this.lags.size);
     setInterval(() => this.logLag(), LOG_EVERY_MS).unref();
   }
 
-  follow(sales: string[]): void {
+  /** Needs no word from PostgreSQL, so the lag grows while that is down. */
+  listed(sales: ListedSale[]): void {
     this.listedAtMs = Date.now();
-    const followed = new Set(sales);
-    for (const sale of this.lags.keys()) if (!followed.has(sale)) this.lags.delete(sale);
-    for (const sale of sales) if (!this.lags.has(sale)) this.read(sale, 0);
+    for (const sale of sales) {
+      const lag = this.lagOf(sale);
+      if (uncopiedOf(lag) === 0) lag.sinceMs = this.listedAtMs;
+      lag.known = numberOf(sale.lastEventId);
+    }
   }
 
-  read(sale: string, events: number, oldestAt?: string): void {
-    this.lags.set(sale, {
-      events,
-      sinceMs: events && oldestAt ? Date.parse(oldestAt) : undefined,
-      checkedAtMs: Date.now(),
-    });
+  /** Takes PostgreSQL's word for how far each sale that still exists is copied. */
+  follow(cursors: (SaleKey & Place)[]): void {
+    for (const cursor of cursors) this.lagOf(cursor).copied = eventsBefore(cursor);
+    const followed = new Set(cursors.map(nameOf));
+    for (const [name, lag] of this.lags) {
+      if (followed.has(name)) continue;
+      const [{ sale }, uncopied] = [lag, uncopiedOf(lag)];
+      if (uncopied > 0) this.log.error({ sale, uncopied }, 'a sale was deleted before all of its events were copied');
+      this.lags.delete(name);
+    }
   }
 
-  copied(sale: string, { events, behind }: FeedPage): void {
+  read(sale: SaleKey, { events, place, behind }: FeedPage): void {
+    const lag = this.lagOf(sale);
+    lag.known = eventsBefore(place) + behind;
+    lag.checkedAtMs = Date.now();
+    if (events[0]) lag.sinceMs = Date.parse(events[0].at);
+  }
+
+  copied(sale: SaleKey, { events, place }: FeedPage): void {
     this.events.inc(events.length);
     this.copiedSinceLog += events.length;
-    this.read(sale, behind, events.at(-1)?.at);
+    Object.assign(this.lagOf(sale), { copied: eventsBefore(place), sinceMs: Date.parse(events.at(-1)!.at) });
   }
 
-  deleted(sale: string): void {
-    const uncopied = this.lags.get(sale)?.events;
-    if (uncopied) this.log.error({ sale, uncopied }, 'a sale was deleted before all of its events were copied');
-    else this.log.info({ sale }, 'a sale was deleted; its orders stay');
-    this.lags.delete(sale);
+  deleted(cursor: SaleKey & Place): void {
+    this.lagOf(cursor).copied = eventsBefore(cursor);
+    this.log.info({ sale: cursor.id }, 'a sale was deleted; its rows stay');
   }
 
   rewound(sale: string, orphaned: number): void {
@@ -67,13 +84,21 @@ export class Progress {
     this.log.warn({ sale, reason, ...this.lag() }, 'copying failed, and will be tried again');
   }
 
-  /** `uncheckedSeconds` grows while the sink cannot read, when the other two would go on saying that all is well. */
+  private lagOf(sale: SaleKey): Lag {
+    const name = nameOf(sale);
+    const now = Date.now();
+    if (!this.lags.has(name))
+      this.lags.set(name, { sale: sale.id, known: 0, copied: 0, sinceMs: now, checkedAtMs: now });
+    return this.lags.get(name)!;
+  }
+
+  /** `uncheckedSeconds` grows while the sink cannot reach the cluster, when the other two would go on saying that all is well. */
   private lag(): { lagEvents: number; lagSeconds: number; uncheckedSeconds: number } {
     const now = Date.now();
     let [lagEvents, sinceMs, checkedAtMs] = [0, now, this.listedAtMs];
     for (const lag of this.lags.values()) {
-      lagEvents += lag.events;
-      sinceMs = Math.min(sinceMs, lag.sinceMs ?? now);
+      lagEvents += uncopiedOf(lag);
+      if (uncopiedOf(lag) > 0) sinceMs = Math.min(sinceMs, lag.sinceMs);
       checkedAtMs = Math.min(checkedAtMs, lag.checkedAtMs);
     }
     return { lagEvents, lagSeconds: (now - sinceMs) / 1000, uncheckedSeconds: (now - checkedAtMs) / 1000 };

@@ -8,8 +8,6 @@ const ROUTINE_READS_PER_TURN = 50;
 export type Visit = 'backlog' | 'copied' | 'quiet' | 'failed';
 
 interface Watch {
-  /** The sale as it was last listed, counters and all. */
-  listed: string;
   last?: Visit;
   pauseMs: number;
   dueAt: number;
@@ -19,18 +17,17 @@ interface Watch {
 export class Schedule {
   private readonly watches = new Map<string, Watch>();
 
-  /** Every sale that has moved, has a backlog or is to be retried, and those of the rest that have been due for longest. */
-  pick(sales: Map<string, object>, now = performance.now()): Set<string> {
+  /** Every sale whose feed is ahead of its copy, and those of the rest that have been due for longest. */
+  pick(sales: Map<string, { isCopied: boolean }>, now = performance.now()): Set<string> {
     for (const name of this.watches.keys()) if (!sales.has(name)) this.watches.delete(name);
     const urgent: string[] = [];
     const routine: [name: string, dueAt: number][] = [];
-    for (const [name, sale] of sales) {
-      const listed = JSON.stringify(sale);
-      const watch = this.watches.get(name) ?? { listed, pauseMs: POLL_MS, dueAt: 0 };
+    for (const [name, { isCopied }] of sales) {
+      const watch = this.watches.get(name) ?? { pauseMs: POLL_MS, dueAt: 0 };
       const isDue = watch.dueAt <= now;
-      if (watch.listed !== listed || watch.last === 'backlog' || (isDue && watch.last === 'failed')) urgent.push(name);
+      if (watch.last === 'failed' ? isDue : !isCopied || watch.last === 'backlog') urgent.push(name);
       else if (isDue) routine.push([name, watch.dueAt]);
-      this.watches.set(name, { ...watch, listed });
+      this.watches.set(name, watch);
     }
     const longestDue = routine.sort(([, a], [, b]) => a - b).slice(0, ROUTINE_READS_PER_TURN);
     return new Set([...urgent, ...longestDue.map(([name]) => name)]);
@@ -46,6 +43,6 @@ export class Schedule {
 
   /** Whether the next turn should start at once. */
   get isBehind(): boolean {
-    return [...this.watches.values()].some(({ last }) => last === undefined || last === 'backlog');
+    return [...this.watches.values()].some(({ last }) => last === 'backlog');
   }
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { CONNECTIONS } from './database.js';
-import { codeOf, type Feed, type FeedRead, type SaleKey } from './feed.js';
+import { codeOf, eventsBefore, nameOf, numberOf, type Feed, type FeedRead, type SaleKey } from './feed.js';
 import type { Progress } from './progress.js';
 import type { Cursor, OrderTable } from './order-table.js';
 import { POLL_MS, RETRY_MS, Schedule, type Visit } from './schedule.js';
@@ -9,8 +9,6 @@ import { POLL_MS, RETRY_MS, Schedule, type Visit } from './schedule.js';
 /** A sale with a backlog gives way to the others after this long. */
 const TURN_MS = 1000;
 const LONGEST_PAUSE_MS = 1000;
-
-const nameOf = ({ id, incarnation }: SaleKey): string => `${id} ${incarnation}`;
 
 /** Keeps nothing that matters in memory: every turn starts from the cursors in PostgreSQL. */
 export class Sink {
@@ -39,9 +37,13 @@ export class Sink {
     const startedAt = performance.now();
     const sales = new Map((await this.feed.sales()).map((sale) => [nameOf(sale), sale]));
     const listingMs = performance.now() - startedAt;
+    this.progress.listed([...sales.values()]);
     const cursors = await this.cursorsOf(sales);
-    this.progress.follow(cursors.map(({ id }) => id));
-    const picked = this.schedule.pick(new Map(cursors.map(nameOf).map((name) => [name, sales.get(name)!])));
+    this.progress.follow(cursors);
+    const stateOf = (cursor: Cursor) => ({
+      isCopied: eventsBefore(cursor) === numberOf(sales.get(nameOf(cursor))!.lastEventId),
+    });
+    const picked = this.schedule.pick(new Map(cursors.map((cursor) => [nameOf(cursor), stateOf(cursor)])));
     await this.limit.map(
       cursors.filter((cursor) => picked.has(nameOf(cursor))),
       async (cursor) => {
@@ -64,7 +66,7 @@ export class Sink {
       await this.limit.map(inDoubt, async (cursor) => {
         const isDeleted = !(await this.feed.exists(cursor));
         await this.table.markDeleted(cursor, isDeleted);
-        if (isDeleted && !cursor.deleted) this.progress.deleted(cursor.id);
+        if (isDeleted && !cursor.deleted) this.progress.deleted(cursor);
       });
       await this.table.add(added);
       cursors = await this.table.cursors([...sales.values()]);
@@ -78,7 +80,7 @@ export class Sink {
     for (;;) {
       if (page === 'gone') return 'quiet';
       if (page === 'rewound') return this.rebuild(cursor);
-      this.progress.read(cursor.id, page.events.length + page.behind, page.events[0]?.at);
+      this.progress.read(cursor, page);
       if (page.events.length === 0) return 'quiet';
       const goesOn: boolean = page.behind > 0 && performance.now() < turnEndsAt;
       // The next page is on its way while this one is written.
@@ -86,7 +88,7 @@ export class Sink {
       next?.catch(() => {});
       // A sink that lost to another stands back, rather than race it for every page.
       if (!(await this.table.commit(cursor, page))) return 'quiet';
-      this.progress.copied(cursor.id, page);
+      this.progress.copied(cursor, page);
       if (!next) return page.behind > 0 ? 'backlog' : 'copied';
       cursor = { ...cursor, version: cursor.version + 1 };
       page = await next;

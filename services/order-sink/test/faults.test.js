@@ -68,6 +68,29 @@ t.test('a sink that is killed inside its commit loses and doubles nothing', asyn
   t.equal((await copied(id)).length, 2);
 });
 
+t.test('while PostgreSQL is down the lag grows, and a sale deleted then is reported', async (t) => {
+  const sink = await startSink(t);
+  const id = await api.sale({ stock: 9 });
+  await api.buy(id);
+  await copied(id);
+  const lagOf = (events) => waitFor(`a lag of ${events}`, async () => (await sink.metric('lag_events')) === events);
+  await lagOf(0);
+  const [postgres] = cluster.processes('postgres');
+  await postgres.kill();
+  await times(5, () => api.buy(id));
+  const brief = await api.sale({ stock: 9 });
+  await lagOf(6);
+  for (const sale of [id, brief]) await api.operate('DELETE', `/sales/${sale}?force=true`);
+  await postgres.start();
+  await lagOf(0);
+  const losses = () => sink.logs.filter(({ uncopied }) => uncopied).map(({ sale, uncopied }) => [sale, uncopied]);
+  await waitFor('both reports', () => losses().length === 2);
+  t.same(losses(), [
+    [id, 5],
+    [brief, 1],
+  ]);
+});
+
 t.test('under load, the table equals the order list through the death of every part', async (t) => {
   const id = await api.sale({ stock: 1e6, holdSeconds: 2 });
   const stopTrading = trade(id);
