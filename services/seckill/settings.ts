@@ -19,7 +19,9 @@ const url = (protocol: RegExp, example: string) => z.url({ protocol, error: `mus
 const redisUrls = list.pipe(
   z
     .array(
-      url(/^rediss?$/, 'redis://:password@127.0.0.1:6379').refine(isDecodable, 'must write a % in a password as %25'),
+      url(/^rediss?$/, 'redis://:password@127.0.0.1:6379')
+        .refine(isDecodable, 'must write a % in a password as %25')
+        .refine(hasDatabaseNumber, 'may end only in the number of a database, such as /0'),
     )
     .min(1, 'must be set'),
 );
@@ -30,6 +32,10 @@ const oneOf = <const Names extends [string, ...string[]]>(...names: Names) =>
       z.enum(names, { error: ({ input }) => `must be one of ${names.join(', ')}.${didYouMean(String(input), names)}` }),
     );
 const PORT = 'must be a port from 0 to 65535';
+
+function hasDatabaseNumber(url: string): boolean {
+  return /^\/?\d*$/.test(URL.parse(url)?.pathname ?? '');
+}
 
 function isDecodable(url: string): boolean {
   try {
@@ -45,7 +51,8 @@ export const settingsSchema = z.object({
   SECKILL_PORT: text.regex(/^\d+$/, PORT).transform(Number).pipe(z.number().max(65_535, PORT)).default(3000),
   SECKILL_NAME: text.default(hostname),
   SECKILL_LOG_LEVEL: oneOf('debug', 'info', 'warn', 'error', 'silent').default('info'),
-  SECKILL_OPERATOR_TOKEN: secret,
+  // It travels in a header, whose other characters each client encodes in its own way.
+  SECKILL_OPERATOR_TOKEN: secret.regex(/^[ -~]*$/, 'must have only ASCII characters'),
   SECKILL_BUYER_SECRET: secret.optional(),
   SECKILL_JWKS_URL: url(/^https?$/, 'https://shop.example/.well-known/jwks.json').optional(),
   SECKILL_JWT_ISSUER: text.optional(),

@@ -5,6 +5,7 @@ import type { Logger } from 'pino';
 /** A silent Redis is given up on after this long, so that waiting requests have their 503 within 2 s. */
 const SILENCE_MS = 1800;
 const RECONNECT_MS = 100;
+const NO_SUCH_DATABASE = /DB index is out of range|SELECT is not allowed|NOPERM.*'select'/;
 
 /** A client that sends a command at most once, and at once or never. By default ioredis queues and resends. */
 export function createClient(url: string, log: Logger, overrides: RedisOptions = {}): Redis {
@@ -37,6 +38,8 @@ export function createClient(url: string, log: Logger, overrides: RedisOptions =
   // An outage is logged once, not at every try to reconnect.
   let lastProblem: string | undefined;
   client.on('error', ({ message }: Error) => {
+    // ioredis would go on in database 0, which may be somebody else's.
+    if (NO_SUCH_DATABASE.test(message)) client.disconnect(true);
     if (message !== lastProblem) log.warn({ redis: describe(client), problem: message }, 'Redis connection failed');
     lastProblem = message;
   });
@@ -55,7 +58,7 @@ function describe({ options }: Redis): string {
   return options.name ?? `${options.host}:${options.port}`;
 }
 
-/** Resolves once `client` can take commands. Refused credentials fail at once; anything else is retried until `waitMs`. */
+/** Resolves once `client` can take commands. A refused user or database fails at once; anything else is retried until `waitMs`. */
 export function untilReady(client: Redis, waitMs: number): Promise<void> {
   if (client.status === 'ready') return Promise.resolve();
   return new Promise((resolve, reject) => {
@@ -69,7 +72,7 @@ export function untilReady(client: Redis, waitMs: number): Promise<void> {
     const giveUp = (): void => finish(new Error(`cannot use Redis at ${describe(client)}: ${problem}`));
     const onError = ({ message }: Error): void => {
       problem = message;
-      if (/WRONGPASS|NOAUTH/.test(message)) giveUp();
+      if (/WRONGPASS|NOAUTH/.test(message) || NO_SUCH_DATABASE.test(message)) giveUp();
     };
     const timer = setTimeout(giveUp, waitMs).unref();
     client.on('ready', finish).on('error', onError);

@@ -27,9 +27,17 @@ export class RedisNode {
     return this.client.status === 'ready' && this.client.stream.writable;
   }
 
+  async lacksReplica(): Promise<boolean> {
+    return this.#replication !== undefined && !(await this.#replication.recount(''));
+  }
+
   async send<Reply>(access: Access, command: Command<Reply>): Promise<Reply> {
     const failure = access === 'write' ? 'outcome_unknown' : 'unavailable';
     const replication = access === 'read' ? undefined : this.#replication;
+    // Nothing could be acknowledged, and a unit would be taken all the same.
+    if (replication?.hasReplica === false && this.isReady && (await this.lacksReplica())) {
+      throw fault('unavailable', new Error('Redis has no replica to wait for'));
+    }
     if (!this.isReady) throw fault('unavailable', new Error('Redis is not connected'));
     if (replication?.isInDoubt) throw fault('unavailable', new Error("One of Redis's replicas has just left"));
     const socket = this.client.stream;

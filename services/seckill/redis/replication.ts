@@ -1,5 +1,5 @@
 import type { Redis } from 'ioredis';
-import { GroupCommit } from '../group-commit.js';
+import { GroupCommit, shareReads } from '../group-commit.js';
 
 const WAIT_MS = 1000;
 const COUNT_EVERY_MS = 1000;
@@ -31,6 +31,19 @@ export class Replication {
   get isInDoubt(): boolean {
     return performance.now() < this.#doubtUntil;
   }
+
+  /** As last counted. */
+  get hasReplica(): boolean {
+    return this.#online > 0;
+  }
+
+  /** Whether it has one now. Callers that come together share one count. */
+  readonly recount = shareReads(() =>
+    this.#count().then(
+      () => this.hasReplica,
+      () => false,
+    ),
+  );
 
   confirm(writtenOn: unknown): Promise<boolean> {
     return this.#waits.add('', writtenOn).catch(() => false);

@@ -17,7 +17,7 @@ export function stampMs(request: FastifyRequest): number {
 export function deadlineOf(request: FastifyRequest, clock: RedisClock): number {
   const now = clock.nowMs();
   const stamp = stampMs(request);
-  return Math.floor(stamp < now ? stamp : now) + limits.deadlineMs;
+  return Math.floor(stamp > 0 && stamp < now ? stamp : now) + limits.deadlineMs;
 }
 
 /** nginx writes a file for each reply that it stores, so of the replies that leave together, one is enough. */

@@ -44,7 +44,8 @@ export function digits(maximum: number) {
 export const time = {
   type: ['string', 'null'],
   format: 'instant',
-  description: 'an ISO 8601 time with its offset, such as 2027-03-01T10:00:00Z or 2027-03-01T11:00+01:00',
+  description:
+    'an ISO 8601 time with its offset, before the year 5000, such as 2027-03-01T10:00:00Z or 2027-03-01T11:00+01:00',
 } as const;
 
 const isoTime = z.iso.datetime({ offset: true });

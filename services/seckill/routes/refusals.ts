@@ -36,8 +36,9 @@ export function sendError(reply: FastifyReply, error: unknown, logFault: (error:
 
 /** Answers what Node's parser refuses, before there is a request. In newer versions of Node, that includes raw UTF-8 in a URL. */
 export function refuseMalformed({ code }: { code: string }, socket: Socket): void {
-  // A connection that breaks with a request under way must not be told that it bought nothing.
-  if (!code?.startsWith('HPE_') || !socket.writable) return void socket.destroy();
+  // Stray bytes may follow a request that is under way, whose caller must not be told that it bought nothing.
+  const owesReply = (socket as { _httpMessage?: object })._httpMessage;
+  if (owesReply || !code?.startsWith('HPE_') || !socket.writable) return void socket.destroy();
   const json = JSON.stringify(
     refusal('invalid_request', 'This is not valid HTTP. Is everything in the URL percent-encoded?'),
   );

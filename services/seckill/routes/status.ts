@@ -55,6 +55,10 @@ export function addStatusRoutes(
       );
       if (!isConnected) return notReady('Redis cannot be reached.');
 
+      if ((await Promise.all(database.topology.primaries().map((node) => node.lacksReplica()))).includes(true)) {
+        return notReady('Redis has no replica, and with SECKILL_REDIS_WAIT on, nothing is sold without one.');
+      }
+
       const nginx = Math.round(stampMs(request) - clock.nowMs() + (performance.now() - arrivedAt));
       const clockSkewMs = {
         replica: Math.round(Date.now() - clock.nowMs()),

@@ -2,6 +2,7 @@ import { parse as parseForm } from 'node:querystring';
 import { Ajv, type ErrorObject } from 'ajv';
 import { parse as parsePlainQuery } from 'fast-querystring';
 import type { FastifyInstance } from 'fastify';
+import { parse as parseLosslessly } from 'lossless-json';
 import { ApiError } from '../errors.js';
 import { didYouMean } from '../spelling.js';
 import { parseTime } from './fields.js';
@@ -43,7 +44,11 @@ function parseBody(body: Buffer, contentType = ''): unknown {
   if (text === '') return undefined;
   // `curl -d` calls its body a form, whatever it holds.
   const isForm = /^application\/x-www-form-urlencoded/i.test(contentType) && !text.startsWith('{');
-  return isForm ? parseForm(text) : JSON.parse(text);
+  if (isForm) return parseForm(text);
+  const value: unknown = JSON.parse(text);
+  // Of a name that is given twice, `JSON.parse` silently keeps the last value. This throws.
+  parseLosslessly(text);
+  return value;
 }
 
 function explain(

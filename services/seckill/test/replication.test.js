@@ -50,6 +50,15 @@ t.test('one replica is enough soon after the other has gone, and none is not', a
   t.match(outcomeOf(await api.buy(id)), /^(outcome_unknown|unavailable)$/);
 });
 
+t.test('with no replica to wait for, it is not ready, and a purchase takes nothing', async (t) => {
+  const { env } = await useRedis(t);
+  const id = await (await useReplica(t, env)).sale({ stock: 5 });
+  const api = await useReplica(t, { ...env, SECKILL_REDIS_WAIT: 'true' });
+  t.match(await api.call('GET', '/readyz'), { status: 503, body: { message: /no replica.*SECKILL_REDIS_WAIT/ } });
+  t.equal(outcomeOf(await api.buy(id)), 'unavailable');
+  t.equal((await api.stock(id)).stock, 5);
+});
+
 t.test('a primary that has just lost one replica to a promotion acknowledges nothing with the other', async (t) => {
   const { primary, followers, api } = await usePrimary(t);
   const id = await api.sale({ stock: 5 });

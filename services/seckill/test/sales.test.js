@@ -66,6 +66,8 @@ t.test('bad settings are refused by name, and make no sale', async (t) => {
       { stock: 1, startsAt },
       /^startsAt must be an ISO 8601 time with its offset/,
     ]),
+    [{ stock: 1, endsAt: '9999-12-31T23:59:59Z' }, /before the year 5000/],
+    [Buffer.from('{"variants": {"M": 5, "M": 500}}'), /Duplicate key 'M'/],
     [Buffer.from('\uFEFF{"stock": 1}', 'utf16le'), /UTF-8/],
   ];
   for (const [body, message] of cases)

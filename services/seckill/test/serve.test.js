@@ -43,6 +43,8 @@ t.test('a bad setting is named, with the nearest right spelling, and never repea
     [{ SECKILL_REDIS_MODE: 'sentinal' }, /SECKILL_REDIS_MODE must be one of .* Did you mean sentinel\?/],
     [{ SECKILL_LOCK_URL: 'redis://x' }, /SECKILL_LOCK_URL is not a setting. Did you mean SECKILL_LOCK_URLS\?/],
     [{ SECKILL_LOCK_URLS: 'redis://:100%sure@host' }, /^SECKILL_LOCK_URLS must write a % in a password as %25$/],
+    [{ SECKILL_REDIS_URL: 'redis://host/shop' }, /SECKILL_REDIS_URL may end only in the number of a database/],
+    [{ SECKILL_OPERATOR_TOKEN: 'pässwörd-pässwörd' }, /^SECKILL_OPERATOR_TOKEN must have only ASCII characters$/],
     [{ SECKILL_PORT: '80a' }, /SECKILL_PORT must be a port/],
     [{ SECKILL_OPERATOR_TOKEN: 'short' }, /^SECKILL_OPERATOR_TOKEN must have at least 16 characters$/],
     [
@@ -81,6 +83,14 @@ t.test('a wrong password, a taken port and a bad strategy file each stop the sta
   await t.rejects(useReplica(t, { ...redis.env, SECKILL_STRATEGY_FILES: join(folder, 'bad.js') }), {
     message: /bad.js: .*safeUnder/,
   });
+});
+
+t.test('sales are kept in the database that the URL names, and never in another', async (t) => {
+  const { url, client } = await useRedis(t);
+  const inDatabase = (number) => useReplica(t, { SECKILL_REDIS_URL: new URL(`/${number}`, url).href });
+  await t.rejects(inDatabase(16), { message: /cannot use Redis.*DB index is out of range/ });
+  await (await inDatabase(15)).sale({ stock: 1 });
+  t.same((await client.info('keyspace')).match(/^db\d+/gm), ['db15']);
 });
 
 t.test('a Redis that may evict keys is refused', async (t) => {
