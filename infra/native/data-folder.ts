@@ -1,6 +1,16 @@
 /** The checks that let one cluster, and only the right one, at a folder that outlives it. */
 import { once } from 'node:events';
-import { accessSync, closeSync, constants, existsSync, mkdirSync, openSync, statSync, writeFileSync } from 'node:fs';
+import {
+  accessSync,
+  closeSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import type { RedisMode } from '../cluster.js';
@@ -24,8 +34,9 @@ async function lock(folder: string): Promise<() => void> {
 export async function takeFolder(fleet: Fleet): Promise<void> {
   const { folder } = fleet;
   try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
     // The folder will hold secrets, and may lie inside a repository.
-    if (mkdirSync(folder, { recursive: true, mode: 0o700 })) writeFileSync(join(folder, '.gitignore'), '*\n');
+    if (readdirSync(folder).length === 0) writeFileSync(join(folder, '.gitignore'), '*\n');
     accessSync(folder, constants.W_OK);
     fleet.defer(await lock(folder));
   } catch (error) {

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { chownSync, closeSync, existsSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import pg from 'pg';
 import { postgresAnswers } from '../probes.js';
 import { newSecret } from '../secrets.js';
 import { postgresUrl } from '../store-urls.js';
@@ -21,7 +22,8 @@ function grantAccess(fleet: Fleet, folder: string): Access {
   if (process.getuid?.() !== 0) return { path: folder };
   const id = (flag: string): number => Number(execFileSync('id', [flag, 'nobody']));
   const user = { uid: id('-u'), gid: id('-g') };
-  chownSync(folder, user.uid, user.gid);
+  // A copy that root has restored is root's throughout.
+  execFileSync('chown', ['-R', `${user.uid}:${user.gid}`, folder]);
   const sharedFd = openSync(folder, 'r');
   fleet.defer(() => closeSync(sharedFd));
   return { user, sharedFd, path: process.platform === 'linux' ? '/proc/self/fd/4' : folder };
@@ -43,12 +45,31 @@ async function initialise(fleet: Fleet, folder: string, { user, sharedFd, path }
   renameSync(join(folder, 'new'), join(folder, 'data'));
 }
 
+/** The secrets may have been made anew since the database was. */
+function setPassword(fleet: Fleet, { user, sharedFd, path }: Access, password: string): Promise<void> {
+  const env = { LC_ALL: 'C', STATEMENT: `alter role seckill password ${pg.escapeLiteral(password)}` };
+  const settings = ['-c', 'exit_on_error=on', '-c', 'log_min_error_statement=panic'];
+  const server = [findProgram('postgres', 'postgres'), '--single', '-D', `${path}/data`, ...settings, 'postgres'];
+  const command = ['/bin/sh', '-c', 'printf "%s\\n" "$STATEMENT" | "$@"', 'sh', ...server];
+  return runTied('postgres', command, {
+    cwd: '/',
+    ...user,
+    sharedFd,
+    env: { ...process.env, ...env },
+    signal: fleet.signal,
+  });
+}
+
 export async function launchPostgres(fleet: Fleet, password: string): Promise<{ url: string }> {
   const server = findProgram('postgres', 'postgres');
   const port = await fleet.freePort();
   const folder = fleet.subfolder('postgres');
   const access = grantAccess(fleet, folder);
-  if (!existsSync(join(folder, 'data'))) await initialise(fleet, folder, access, password);
+  // The pid in it may by now be another process's. The last server is known to have gone.
+  const removePidFile = (): void => rmSync(join(folder, 'data', 'postmaster.pid'), { force: true });
+  removePidFile();
+  if (existsSync(join(folder, 'data'))) await setPassword(fleet, access, password);
+  else await initialise(fleet, folder, access, password);
 
   const url = postgresUrl(`${LOOPBACK}:${port}`, password);
   // With `mmap`, a killed server leaves nothing behind in /dev/shm.
@@ -66,13 +87,12 @@ export async function launchPostgres(fleet: Fleet, password: string): Promise<{ 
       stopSignal: 'SIGINT',
       // Under SIGKILL, a backend would run on to the end of its query.
       endsOwnChildren: true,
-      // The pid in it may by now be another process's. The last server is known to have gone.
-      beforeStart: () => rmSync(join(folder, 'data', 'postmaster.pid'), { force: true }),
+      beforeStart: removePidFile,
       isReady: () => postgresAnswers(url),
     })
     .start();
   return { url };
 }
 
-export const startPostgres = (): Promise<{ url: string } & Running> =>
-  startFleet((fleet) => launchPostgres(fleet, newSecret()));
+export const startPostgres = ({ folder }: { folder?: string } = {}): Promise<{ url: string } & Running> =>
+  startFleet((fleet) => launchPostgres(fleet, newSecret()), { folder });

@@ -1,8 +1,10 @@
 /** A native cluster that lasts: supervised, with logs and `cluster.json` beside its data. */
 import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { z } from 'zod';
 import { removeClusterFile, writeClusterFile, type ClusterFile } from '../cluster-file.js';
 import { createDemoSales } from '../demo-sales.js';
+import { modeFor } from './data-folder.js';
 import { startNativeCluster, type NativeCluster, type NativeOptions } from './index.js';
 import { LogFiles } from './log-files.js';
 
@@ -48,8 +50,15 @@ function refuseOtherStores({ env, with: extras = [] }: UpOptions): void {
   if (given) throw new Error(`${given} is set, but this command starts its own: unset it, or run \`seckill serve\``);
 }
 
+function refuseWaitingForNobody({ env, dataFolder, redis }: UpOptions): void {
+  if (z.stringbool().safeParse(env.SECKILL_REDIS_WAIT?.trim()).data && modeFor(dataFolder, redis) === 'single') {
+    throw new Error('SECKILL_REDIS_WAIT is on, but one Redis has no replica: unset it, or use --redis sentinel');
+  }
+}
+
 export async function up(options: UpOptions): Promise<Up> {
   refuseOtherStores(options);
+  refuseWaitingForNobody(options);
   const { onNews } = options;
   const dataFolder = resolve(options.dataFolder);
   const logFolder = join(dataFolder, 'logs');

@@ -4,6 +4,7 @@ import pg from 'pg';
 import t from 'tap';
 import { startPostgres } from '#dist/infra/native/postgres.js';
 import { withPostgres } from '#dist/infra/with-postgres.js';
+import { tempFolder } from '../../test-support/temp-folder.js';
 import { waitFor } from '../../test-support/wait-for.js';
 import { descendantsOf, survivorsOf } from './support.js';
 
@@ -50,3 +51,16 @@ t.test(
     await t.rejects(ask('select pg_terminate_backend(pg_backend_pid())'), { code: '57P01' });
   },
 );
+
+t.test('a copy of its folder, made after a crash, opens whole under a new password', async (t) => {
+  const [folder, copy] = [tempFolder(t), tempFolder(t)];
+  const first = await startPostgres({ folder });
+  t.teardown(first.stop);
+  await withPostgres(first.url, (client) => client.query('create table kept as select 7 as seven'));
+  await first.processes('postgres')[0].kill();
+  await execa('cp', ['-R', `${folder}/.`, copy]);
+  const second = await startPostgres({ folder: copy });
+  t.teardown(second.stop);
+  t.not(new URL(second.url).password, new URL(first.url).password);
+  t.same((await withPostgres(second.url, (client) => client.query('table kept'))).rows, [{ seven: 7 }]);
+});

@@ -71,7 +71,9 @@ t.test('up serves the demo sales, Ctrl-C leaves nothing, and the next start has 
 
 t.test('secrets that are given are used, and --no-demo makes no sale', async (t) => {
   const env = { SECKILL_OPERATOR_TOKEN: 'my-own-operator-token\n', SECKILL_REDIS_PASSWORD: "p@ss/wo,rd$(id)#%41'`x`" };
-  const { api, readFile } = await runUp(t, tempFolder(t), ['--no-demo', '--replicas', '1'], { env });
+  const data = tempFolder(t);
+  const { api, readFile } = await runUp(t, data, ['--no-demo', '--replicas', '1'], { env });
+  t.ok(existsSync(join(data, '.gitignore')), 'a folder that was there already is kept out of git too');
   t.equal(readFile().operatorToken, 'my-own-operator-token');
   t.equal(decodeURIComponent(new URL(readFile().redis[0].url).password), env.SECKILL_REDIS_PASSWORD);
   t.same((await api.operate('GET', '/sales')).body.sales, []);
@@ -93,6 +95,7 @@ t.test('what cannot start is refused in one line that names the cause', async (t
     SECKILL_RATE_LIMIT: 'fast',
     SECKILL_OPERATOR_TOKEN: 'short',
     SECKILL_REDIS_URL: 'redis://127.0.0.1:1',
+    SECKILL_REDIS_WAIT: 'true',
     SECKILL_LOG_LEVEL: 'loud',
   };
   for (const [name, value] of Object.entries(settings)) await refuses(t, name, data, [], { env: { [name]: value } });
