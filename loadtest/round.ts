@@ -7,6 +7,7 @@ import { settleByOrders } from './history/settle-by-orders.js';
 import type { Round } from './judging/tally.js';
 import { Buyers, type BuyersOptions } from './load/buyers.js';
 import type { Operator, SaleSettings } from './operator.js';
+import { followProblems } from './trace/problems.js';
 import { RaceFinder } from './trace/race-finder.js';
 import { followTrace } from './trace/trace.js';
 
@@ -32,12 +33,18 @@ export async function playRound(
   await operator.createSale(sale, settings);
   const races = new RaceFinder();
   const stopFollowing = followTrace(cluster, sale, (step) => races.add(step));
+  const buyers = new Buyers({ ...buyersOptions, sale });
+  let whyGaveUp = 'the service stopped answering';
+  const stopHearing = followProblems(cluster, (problem, isBug) => {
+    if (isBug) whyGaveUp = `a replica threw "${problem}"`;
+    else if (!buyers.gaveUp) whyGaveUp = `the service stopped answering, and last logged "${problem}"`;
+    buyers.gaveUp ||= isBug;
+  });
   try {
-    const buyers = new Buyers({ ...buyersOptions, sale });
     const { total = settings.stock, ...played } = (await play(sale, buyers)) ?? {};
     const round: Round = { ...played, total, attempts: buyers.attempts, elapsedMs: buyers.elapsedMs };
-    if (buyers.gaveUp) round.unjudged ??= 'the service stopped answering';
     if (buyers.doubtUntilMs > nowMs()) await sleep(buyers.doubtUntilMs - nowMs());
+    if (buyers.gaveUp) round.unjudged ??= whyGaveUp;
 
     const orders = await operator.orders(sale).catch((error: Error) => error);
     if (orders instanceof Error) return { ...round, unjudged: `the order list could not be read: ${orders.message}` };
@@ -55,6 +62,7 @@ export async function playRound(
     };
   } finally {
     stopFollowing();
+    stopHearing();
     // This only frees Redis's memory, and its answer waits for nginx's cache to empty: the next round need not.
     operator.deleteSale(sale).catch(() => {});
   }

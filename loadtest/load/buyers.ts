@@ -29,7 +29,7 @@ export class Buyers {
   readonly attempts = attemptList();
   /** Until then, a request that ended unknown may still buy. */
   doubtUntilMs = 0;
-  /** Set once patience has run out. Nothing more is to be sent. */
+  /** Set once patience has run out, or the service has shown a bug. Nothing more is to be sent. */
   gaveUp = false;
   readonly #options: BuyersOptions;
   #firstMs = Infinity;
@@ -66,6 +66,7 @@ export class Buyers {
     onReply?.(reply);
     if (reply.kind === 'won' || reply.kind === 'refused') this.#failingSinceMs = undefined;
     else this.gaveUp ||= now - (this.#failingSinceMs ??= now) > patienceMs;
+    if (reply.kind === 'unknown' && reply.code === 'internal_error') this.gaveUp = true;
     if (reply.kind === 'again' && reply.code === 'busy') meter.busy++;
     if (reply.kind === 'unknown') purchase.doubtUntilMs = now + deadlineMs;
 

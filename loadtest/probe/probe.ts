@@ -57,6 +57,11 @@ export async function probe(options: ProbeOptions): Promise<Report> {
   if (!result.unjudged) {
     report.verdict.summary = `${name} ${result.held ? 'did not oversell' : 'oversold'}: ${result.won} won, with a stock of ${stock}.`;
   }
+  if (result.won === requests) {
+    report.verdict.problems.push(
+      `Every request won. If a refusal also fits --won ${won}, name text that only a win has.`,
+    );
+  }
   return report;
 }
 

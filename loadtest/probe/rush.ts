@@ -34,7 +34,8 @@ export async function rush({
   const { origin } = template.url;
   const [attempts, orders, gate] = [attemptList(), orderList(), startingGate(connections)];
   const opened = gate.opened.then(nowMs, (cause: NodeJS.ErrnoException) => {
-    throw new Error(`cannot reach ${origin}: ${cause.message.trim() || cause.code}`, { cause });
+    const reason = cause.code === 'ERR_SSL_WRONG_VERSION_NUMBER' ? 'it does not speak TLS' : cause.message.trim();
+    throw new Error(`cannot reach ${origin}: ${reason || cause.code}`, { cause });
   });
   let sent = 0;
 

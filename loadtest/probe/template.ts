@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { validateHeaderName, validateHeaderValue } from 'node:http';
+import { unescape } from 'node:querystring';
 
 export interface Target {
   url: string;
@@ -17,7 +18,10 @@ export interface Filled {
 }
 
 /** A URL's parser escapes the braces in a path, so both spellings are placeholders. */
-const placeholder = /(?:\{\{|%7B%7B)(?:\s|%20)*(\w+)(?:\s|%20)*(?:\}\}|%7D%7D)/gi;
+const placeholder = /(?:\{\{|%7B%7B)(?:\s|%20)*([\w.-]+)(?:\s|%20)*(?:\}\}|%7D%7D)/gi;
+
+/** They come with a request copied from a browser. Each body has its own length, and `--won` reads a reply as it comes. */
+const DROPPED_HEADERS = ['content-length', 'accept-encoding'];
 
 /** The user's request, checked once and then filled in for each buyer. */
 export class Template {
@@ -32,16 +36,14 @@ export class Template {
     this.url = parseUrl(url);
     this.method = (method ?? 'POST').toUpperCase();
     if (!/^[A-Z]+$/.test(this.method)) throw new Error(`--method ${JSON.stringify(method)} is not an HTTP method`);
-    this.#headers = headers.map(parseHeader);
+    this.#headers = headers.map(parseHeader).filter(([name]) => !DROPPED_HEADERS.includes(name.toLowerCase()));
+    if (body?.startsWith('@')) throw new Error('--body takes the text itself: write --body "$(cat FILE)"');
     this.#body = body;
     if (body !== undefined)
       this.#offer('content-type', /^\s*[[{]/.test(body) ? 'application/json' : 'application/x-www-form-urlencoded');
     const { username, password } = this.url;
     if (username)
-      this.#offer(
-        'authorization',
-        `Basic ${Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64')}`,
-      );
+      this.#offer('authorization', `Basic ${Buffer.from(unescape(`${username}:${password}`)).toString('base64')}`);
     this.fill(0);
   }
 

@@ -1,11 +1,15 @@
-const statusPattern = /^[1-5](\d\d|\dx|xx)$/i;
+type Range = [lowest: number, highest: number];
 
-/** Reads `--won`: statuses such as `2xx` or `200,201`, or else text that only a winner's body has. */
+function rangeOf(statuses: string): Range | undefined {
+  const [, from, to = from] = /^([1-5](?:\d\d|\dx|xx))(?: *- *([1-5]\d\d))?$/i.exec(statuses.trim()) ?? [];
+  return from ? [Number(from.replace(/x/gi, '0')), Number(to!.replace(/x/gi, '9'))] : undefined;
+}
+
+/** Reads `--won`: statuses such as `2xx`, `200,201` or `200-299`, or else text that only a winner's body has. */
 export function parseWon(won: string): (status: number, body: string) => boolean {
-  const statuses = won.split(',').map((each) => each.trim());
-  if (statuses.every((each) => statusPattern.test(each))) {
-    const pattern = new RegExp(`^(${statuses.join('|').replace(/x/gi, '\\d')})$`);
-    return (status) => pattern.test(String(status));
+  const ranges = won.split(',').map(rangeOf);
+  if (ranges.every((range) => range !== undefined)) {
+    return (status) => ranges.some(([lowest, highest]) => lowest <= status && status <= highest);
   }
   const text = won.replace(/^(body|text):/, '');
   if (text.trim() === '') throw new Error('--won needs a status such as 2xx, or some text from the body of a win');

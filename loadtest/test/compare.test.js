@@ -135,6 +135,21 @@ t.test("the manual's strategy file keeps its promises, and one that boasts is ca
   }
 });
 
+t.test('a strategy with a bug is not judged, and its error is shown', async (t) => {
+  const bugs = { throws: 'store.setle(sale, [request])', forgets: 'void (await store.settle(sale, [request]))' };
+  const files = Object.entries(bugs).flatMap(([name, buy]) =>
+    strategyFile(
+      t,
+      `export default { name: '${name}', summary: '', safeUnder: ['one-replica'],
+        create: ({ store }) => ({ buy: async (sale, request) => ${buy} }) };`,
+    ),
+  );
+  const { exitCode, stdout } = await compare(t, '--strategies throws,forgets --replicas 1 --rounds 1', ...files);
+  t.equal(exitCode, 2);
+  t.match(stdout, /throws under rush.*: a replica threw "store.setle is not a function"/);
+  t.match(stdout, /forgets under rush.*: a replica threw ".*undefined/);
+});
+
 t.test('bad input gets one line that names the cause', async (t) => {
   const aFile = join(root, 'package.json');
   await assertRefused(

@@ -65,6 +65,20 @@ t.test('a win can be told by status or by text in the body', async (t) => {
   );
 });
 
+t.test('a request works as it was copied from a browser', async (t) => {
+  let seen;
+  const reply = (response, won, { headers }) => ((seen = headers), byStatus(response, won));
+  const url = Object.assign(await shop(t, { reply }), { username: 'me', password: '100%' });
+  const headers = ['Content-Length: 5', 'Accept-Encoding: gzip'];
+  t.equal(await exitCodeOf(url, { headers, body: 'user={{buyer}}', won: '200-299' }), 0);
+  t.has(seen, { 'content-length': '14', 'accept-encoding': undefined, authorization: `Basic ${btoa('me:100%')}` });
+});
+
+t.test('a shop at which every request won gets a word about --won', async (t) => {
+  const { verdict } = await probe({ url: (await serve(t, (_request, response) => response.end())).href, stock: 10 });
+  t.match(verdict.problems.at(-1), /Every request won.*--won/);
+});
+
 t.test('each of exactly --requests has its own buyer and key, in the path, query, headers and body', async (t) => {
   const seen = [];
   const url = await serve(t, async (request, response) => {
@@ -136,6 +150,9 @@ t.test('bad input gets one line, and sends nothing', async (t) => {
   await bad({ headers: ['A: b\r\nC: d'] }, /one line/);
   await bad({ headers: ['Transfer-Encoding: gzip'] }, /transfer-encoding/);
   await bad({ body: '{{user}}' }, /unknown placeholder \{\{user\}\}/);
+  await bad({ body: '{{user-id}}' }, /unknown placeholder \{\{user-id\}\}/);
+  await bad({ body: '@order.json' }, /--body takes the text itself/);
+  await bad({ url: url.replace('http', 'https') }, /does not speak TLS/);
   await bad({ won: '' }, /--won needs/);
   t.equal(received, 0);
 });
