@@ -1,8 +1,10 @@
 #!/usr/bin/env node
+import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 import { addBenchCommand } from './bench.js';
 import { addChaosCommand } from './chaos.js';
 import { addCompareCommand } from './compare.js';
+import { outlastOutput } from './output.js';
 import { addProbeCommand } from './probe.js';
 import { addDemoCommand } from './demo.js';
 import { addSaleCommand } from './sale.js';
@@ -10,8 +12,12 @@ import { addServeCommand } from './serve.js';
 import { addSinkCommand } from './sink.js';
 import { addUpCommand } from './up.js';
 
+outlastOutput();
+
+const { version } = createRequire(import.meta.url)('seckill/package.json') as { version: string };
 const program = new Command('seckill')
   .description('A flash-sale cluster, and a lab that shows which stock-guarding strategies oversell.')
+  .version(version)
   .exitOverride()
   // Commander puts its suggestion on a line of its own.
   .configureOutput({ outputError: (text, write) => write(text.replace('\n(', ' (')) })

@@ -39,8 +39,6 @@ function stopSignal(): AbortSignal {
 async function run({ data, logs, ...flags }: Flags): Promise<void> {
   const signal = stopSignal();
   const stopped = new Promise((resolve) => signal.addEventListener('abort', resolve));
-  // A terminal that was closed must not cut the orderly stop short.
-  for (const output of [process.stdout, process.stderr]) output.on('error', () => {});
   const { up } = await import('../infra/native/up.js');
   const running = await up({
     ...flags,

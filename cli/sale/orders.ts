@@ -32,12 +32,21 @@ export async function orders(operator: Operator, { csv, json, buyer, limit }: Or
   }
 }
 
+/** Some locales start a cell at each semicolon, whatever the quotes. */
+function withoutInnerFormulas(order: Order): Order {
+  for (const column of ['buyer', 'reference'] as const) {
+    const text = order[column];
+    if (typeof text === 'string') order[column] = text.replace(/;(?=[\s"]*[=+\-@＝＋－＠])/g, ";'");
+  }
+  return order;
+}
+
 async function* asCsv(pages: Pages): AsyncGenerator<string> {
   let isFirst = true;
   for await (const page of pages) {
-    // Without the byte-order mark Excel misreads other scripts. Some locales split cells at a semicolon.
+    // Without the byte-order mark Excel misreads other scripts.
     const options = { header: isFirst, bom: isFirst, escape_formulas: true, quoted_match: /[;\t\r]/ };
-    yield stringify(page, { columns, ...options });
+    yield stringify(page.map(withoutInnerFormulas), { columns, ...options });
     isFirst = false;
   }
 }

@@ -121,7 +121,15 @@ t.test('orders cross pages whole and in order, and a reader may stop early', asy
 
 t.test('a buyer stays text in a spreadsheet', async (t) => {
   const id = await api.sale({ stock: 9 });
-  const cells = { '=1+1': "'=1+1", '@a': "'@a", '-2': "'-2", 'a,"b"': '"a,""b"""', 'a;b': '"a;b"', '买家😀': '买家😀' };
+  const cells = {
+    '=1+1': "'=1+1",
+    '@a': "'@a",
+    '-2': "'-2",
+    'a,"b"': '"a,""b"""',
+    'a;b': '"a;b"',
+    'a;=1': `"a;'=1"`,
+    '买家😀': '买家😀',
+  };
   const expected = ['\ufefforderId,buyer,quantity,variant,status,createdAt,expiresAt,reference'];
   for (const buyer of Object.keys(cells)) await api.buy(id, { buyer });
   for (const { orderId, buyer, createdAt } of await api.orders(id)) {
