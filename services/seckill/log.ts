@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import { destination, pino, type Logger } from 'pino';
 import { ApiError } from './errors.js';
 
@@ -12,7 +13,9 @@ export function createLog(replica: string, level: string): Logger {
 export function faultLogger(log: Logger): (error: unknown) => void {
   const logged = new Set<string>();
   return (error) => {
-    const { message, stack } = (error instanceof ApiError ? (error.cause ?? error) : Object(error)) as Error;
+    const cause = error instanceof ApiError ? (error.cause ?? error) : error;
+    // A user's strategy may throw anything.
+    const { message = inspect(cause, { depth: 0 }), stack } = Object(cause) as Partial<Error>;
     if (logged.has(message)) return;
     logged.add(message);
     setTimeout(() => logged.delete(message), REPEAT_MS).unref();

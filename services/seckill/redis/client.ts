@@ -5,7 +5,8 @@ import type { Logger } from 'pino';
 /** A silent Redis is given up on after this long, so that waiting requests have their 503 within 2 s. */
 const SILENCE_MS = 1800;
 const RECONNECT_MS = 100;
-const NO_SUCH_DATABASE = /DB index is out of range|SELECT is not allowed|NOPERM.*'select'/;
+
+const failedToSelect = (error: Error): boolean => (error as { command?: { name: string } }).command?.name === 'select';
 
 /** A client that sends a command at most once, and at once or never. By default ioredis queues and resends. */
 export function createClient(url: string, log: Logger, overrides: RedisOptions = {}): Redis {
@@ -37,9 +38,10 @@ export function createClient(url: string, log: Logger, overrides: RedisOptions =
 
   // An outage is logged once, not at every try to reconnect.
   let lastProblem: string | undefined;
-  client.on('error', ({ message }: Error) => {
+  client.on('error', (error: Error) => {
+    const { message } = error;
     // ioredis would go on in database 0, which may be somebody else's.
-    if (NO_SUCH_DATABASE.test(message)) client.disconnect(true);
+    if (failedToSelect(error)) client.disconnect(true);
     if (message !== lastProblem) log.warn({ redis: describe(client), problem: message }, 'Redis connection failed');
     lastProblem = message;
   });
@@ -70,9 +72,9 @@ export function untilReady(client: Redis, waitMs: number): Promise<void> {
       else resolve();
     };
     const giveUp = (): void => finish(new Error(`cannot use Redis at ${describe(client)}: ${problem}`));
-    const onError = ({ message }: Error): void => {
-      problem = message;
-      if (/WRONGPASS|NOAUTH/.test(message) || NO_SUCH_DATABASE.test(message)) giveUp();
+    const onError = (error: Error): void => {
+      problem = error.message;
+      if (/WRONGPASS|NOAUTH/.test(problem) || (failedToSelect(error) && /^(ERR|NOPERM) /.test(problem))) giveUp();
     };
     const timer = setTimeout(giveUp, waitMs).unref();
     client.on('ready', finish).on('error', onError);

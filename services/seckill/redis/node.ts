@@ -28,14 +28,15 @@ export class RedisNode {
   }
 
   async lacksReplica(): Promise<boolean> {
-    return this.#replication !== undefined && !(await this.#replication.recount(''));
+    await this.#replication?.recount('');
+    return this.#replication?.lacksReplica ?? false;
   }
 
   async send<Reply>(access: Access, command: Command<Reply>): Promise<Reply> {
     const failure = access === 'write' ? 'outcome_unknown' : 'unavailable';
     const replication = access === 'read' ? undefined : this.#replication;
     // Nothing could be acknowledged, and a unit would be taken all the same.
-    if (replication?.hasReplica === false && this.isReady && (await this.lacksReplica())) {
+    if (replication?.lacksReplica && this.isReady && (await this.lacksReplica())) {
       throw fault('unavailable', new Error('Redis has no replica to wait for'));
     }
     if (!this.isReady) throw fault('unavailable', new Error('Redis is not connected'));

@@ -12,6 +12,7 @@ const DOUBT_MS = 3000;
 /** Whether the writes of one connection have reached every connected replica of its primary, and at least one. */
 export class Replication {
   #online = 0;
+  #isDemoted = false;
   #countedAt = '';
   #doubtUntil = 0;
   readonly #timer: NodeJS.Timeout;
@@ -32,18 +33,13 @@ export class Replication {
     return performance.now() < this.#doubtUntil;
   }
 
-  /** As last counted. */
-  get hasReplica(): boolean {
-    return this.#online > 0;
+  /** As last counted. A node that was demoted has none either, but must be asked, so that its refusal sends us on. */
+  get lacksReplica(): boolean {
+    return this.#online === 0 && !this.#isDemoted;
   }
 
-  /** Whether it has one now. Callers that come together share one count. */
-  readonly recount = shareReads(() =>
-    this.#count().then(
-      () => this.hasReplica,
-      () => false,
-    ),
-  );
+  /** Callers that come together share one count. */
+  readonly recount = shareReads(() => this.#count().catch(() => {}));
 
   confirm(writtenOn: unknown): Promise<boolean> {
     return this.#waits.add('', writtenOn).catch(() => false);
@@ -63,11 +59,13 @@ export class Replication {
   }
 
   async #count(): Promise<void> {
-    const online = (await this.client.info('replication')).match(/state=online/g)?.length ?? 0;
+    const info = await this.client.info('replication');
+    const online = info.match(/state=online/g)?.length ?? 0;
     const address = `${this.client.stream.remoteAddress}:${this.client.stream.remotePort}`;
     if (address !== this.#countedAt) this.#doubtUntil = 0;
     else if (online < this.#online) this.#doubtUntil = performance.now() + DOUBT_MS;
     this.#countedAt = address;
     this.#online = online;
+    this.#isDemoted = !info.includes('role:master');
   }
 }

@@ -55,7 +55,8 @@ export function addStatusRoutes(
       );
       if (!isConnected) return notReady('Redis cannot be reached.');
 
-      if ((await Promise.all(database.topology.primaries().map((node) => node.lacksReplica()))).includes(true)) {
+      // One such shard of a Cluster must not take every replica out of service.
+      if ((await Promise.all(database.topology.primaries().map((node) => node.lacksReplica()))).every(Boolean)) {
         return notReady('Redis has no replica, and with SECKILL_REDIS_WAIT on, nothing is sold without one.');
       }
 

@@ -59,6 +59,25 @@ t.test('with no replica to wait for, it is not ready, and a purchase takes nothi
   t.equal((await api.stock(id)).stock, 5);
 });
 
+t.test('a primary that was demoted is still asked, so that its refusal can send the replica on', async (t) => {
+  const [demoted, successor] = await times(2, () => useRedis(t));
+  const id = await (await useReplica(t, demoted.env)).sale({ stock: 5 });
+  await demoted.client.replicaof('127.0.0.1', successor.seeds[0].port);
+  const api = await useReplica(t, { ...demoted.env, SECKILL_REDIS_WAIT: 'true' });
+  t.equal(outcomeOf(await api.buy(id)), 'unavailable');
+  t.match(api.logs.at(-1).problem, 'READONLY');
+});
+
+t.test('a Cluster with one shard that has no replica is ready, and sells on the others', async (t) => {
+  const redis = await useRedis(t, 'cluster');
+  const api = await useReplica(t, redis.env);
+  const ids = await times(12, (n) => api.sale({ stock: 5 }, `sale-${n}`));
+  for (const node of redis.processes('data')) if (['data-4', 'data-7'].includes(node.name)) await node.kill();
+  const fresh = await useReplica(t, redis.env);
+  t.equal((await fresh.call('GET', '/readyz')).status, 200);
+  t.strictSame(Object.keys(tally(await times(12, (n) => fresh.buy(ids[n])))).sort(), ['unavailable', 'won']);
+});
+
 t.test('a primary that has just lost one replica to a promotion acknowledges nothing with the other', async (t) => {
   const { primary, followers, api } = await usePrimary(t);
   const id = await api.sale({ stock: 5 });

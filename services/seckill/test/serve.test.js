@@ -89,6 +89,16 @@ t.test('sales are kept in the database that the URL names, and never in another'
   const { url, client } = await useRedis(t);
   const inDatabase = (number) => useReplica(t, { SECKILL_REDIS_URL: new URL(`/${number}`, url).href });
   await t.rejects(inDatabase(16), { message: /cannot use Redis.*DB index is out of range/ });
+  await t.rejects(inDatabase(2 ** 31), { message: /cannot use Redis.*out of range/ });
+
+  // As for a lock node, or after a reconnect, where nothing gives up.
+  const stubborn = createClient(new URL('/16', url).href, pino({ level: 'silent' }));
+  t.teardown(() => stubborn.disconnect());
+  const events = [];
+  for (const name of ['ready', 'reconnecting']) stubborn.on(name, () => events.push(name));
+  await waitFor('two events', () => events.length >= 2);
+  t.notOk(events.includes('ready'));
+
   await (await inDatabase(15)).sale({ stock: 1 });
   t.same((await client.info('keyspace')).match(/^db\d+/gm), ['db15']);
 });
