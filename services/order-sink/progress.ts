@@ -5,7 +5,7 @@ import { eventsBefore, nameOf, numberOf, type FeedPage, type ListedSale, type Pl
 const LOG_EVERY_MS = 5000;
 
 interface Lag {
-  sale: string;
+  sale: SaleKey;
   /** How many events its feed is known to have, and how many of them PostgreSQL has. */
   known: number;
   copied: number;
@@ -34,25 +34,22 @@ export class Progress {
     setInterval(() => this.logLag(), LOG_EVERY_MS).unref();
   }
 
-  /** Needs no word from PostgreSQL, so the lag grows while that is down. */
-  listed(sales: ListedSale[]): void {
+  /** Needs no word from PostgreSQL, so the lag grows while that is down. Gives these sales, and any not yet forgotten. */
+  listed(sales: ListedSale[]): SaleKey[] {
     this.listedAtMs = Date.now();
     for (const sale of sales) {
       const lag = this.lagOf(sale);
       if (uncopiedOf(lag) === 0) lag.sinceMs = this.listedAtMs;
       lag.known = numberOf(sale.lastEventId);
     }
+    return [...this.lags.values()].map(({ sale }) => sale);
   }
 
-  /** Takes PostgreSQL's word for how far each sale that still exists is copied. */
-  follow(cursors: (SaleKey & Place)[]): void {
-    for (const cursor of cursors) this.lagOf(cursor).copied = eventsBefore(cursor);
-    const followed = new Set(cursors.map(nameOf));
-    for (const [name, lag] of this.lags) {
-      if (followed.has(name)) continue;
-      const [{ sale }, uncopied] = [lag, uncopiedOf(lag)];
-      if (uncopied > 0) this.log.error({ sale, uncopied }, 'a sale was deleted before all of its events were copied');
-      this.lags.delete(name);
+  /** Takes PostgreSQL's word for how far each sale is copied, by this sink or another. */
+  stored(cursors: (SaleKey & Place)[]): void {
+    for (const cursor of cursors) {
+      const lag = this.lags.get(nameOf(cursor));
+      if (lag) lag.copied = eventsBefore(cursor);
     }
   }
 
@@ -69,9 +66,11 @@ export class Progress {
     Object.assign(this.lagOf(sale), { copied: eventsBefore(place), sinceMs: Date.parse(events.at(-1)!.at) });
   }
 
-  deleted(cursor: SaleKey & Place): void {
-    this.lagOf(cursor).copied = eventsBefore(cursor);
-    this.log.info({ sale: cursor.id }, 'a sale was deleted; its rows stay');
+  deleted(key: SaleKey): void {
+    const [sale, uncopied] = [key.id, uncopiedOf(this.lagOf(key))];
+    if (uncopied > 0) this.log.error({ sale, uncopied }, 'a sale was deleted before all of its events were copied');
+    else this.log.info({ sale }, 'a sale was deleted; its orders stay');
+    this.lags.delete(nameOf(key));
   }
 
   rewound(sale: string, orphaned: number): void {
@@ -87,8 +86,7 @@ export class Progress {
   private lagOf(sale: SaleKey): Lag {
     const name = nameOf(sale);
     const now = Date.now();
-    if (!this.lags.has(name))
-      this.lags.set(name, { sale: sale.id, known: 0, copied: 0, sinceMs: now, checkedAtMs: now });
+    if (!this.lags.has(name)) this.lags.set(name, { sale, known: 0, copied: 0, sinceMs: now, checkedAtMs: now });
     return this.lags.get(name)!;
   }
 

@@ -1,7 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { CONNECTIONS } from './database.js';
-import { codeOf, eventsBefore, nameOf, numberOf, type Feed, type FeedRead, type SaleKey } from './feed.js';
+import {
+  codeOf,
+  eventsBefore,
+  nameOf,
+  numberOf,
+  type Feed,
+  type FeedRead,
+  type ListedSale,
+  type SaleKey,
+} from './feed.js';
 import type { Progress } from './progress.js';
 import type { Cursor, OrderTable } from './order-table.js';
 import { POLL_MS, RETRY_MS, Schedule, type Visit } from './schedule.js';
@@ -9,11 +18,14 @@ import { POLL_MS, RETRY_MS, Schedule, type Visit } from './schedule.js';
 /** A sale with a backlog gives way to the others after this long. */
 const TURN_MS = 1000;
 const LONGEST_PAUSE_MS = 1000;
+const STALLED_MS = 3000;
 
 /** Keeps nothing that matters in memory: every turn starts from the cursors in PostgreSQL. */
 export class Sink {
   private readonly schedule = new Schedule();
   private readonly limit = pLimit(CONNECTIONS);
+  /** Keeps the lag true while a turn waits for a PostgreSQL that hangs. A listing that fails is the next turn's to report. */
+  private readonly stalled = setTimeout(() => void this.list().catch(() => {}), STALLED_MS).unref();
 
   constructor(
     private readonly feed: Feed,
@@ -35,11 +47,13 @@ export class Sink {
   /** Gives the time to wait before the next. */
   private async turn(): Promise<number> {
     const startedAt = performance.now();
-    const sales = new Map((await this.feed.sales()).map((sale) => [nameOf(sale), sale]));
+    const { sales, followed } = await this.list();
     const listingMs = performance.now() - startedAt;
-    this.progress.listed([...sales.values()]);
-    const cursors = await this.cursorsOf(sales);
-    this.progress.follow(cursors);
+    const stored = await this.cursorsOf(sales, followed);
+    this.progress.stored(stored);
+    const cursors = stored.filter((cursor) => !cursor.deleted && sales.has(nameOf(cursor)));
+    const live = new Set(cursors.map(nameOf));
+    for (const sale of followed) if (!live.has(nameOf(sale))) this.progress.deleted(sale);
     const stateOf = (cursor: Cursor) => ({
       isCopied: eventsBefore(cursor) === numberOf(sales.get(nameOf(cursor))!.lastEventId),
     });
@@ -55,23 +69,27 @@ export class Sink {
     return this.schedule.isBehind ? 0 : Math.min(Math.max(POLL_MS, 4 * listingMs), LONGEST_PAUSE_MS);
   }
 
-  /** Brings PostgreSQL's idea of which sales exist up to date, and gives the cursors of those that do. */
-  private async cursorsOf(sales: Map<string, SaleKey>): Promise<Cursor[]> {
-    let cursors = await this.table.cursors([...sales.values()]);
+  private async list(): Promise<{ sales: Map<string, ListedSale>; followed: SaleKey[] }> {
+    this.stalled.refresh();
+    const sales = await this.feed.sales();
+    return { sales: new Map(sales.map((sale) => [nameOf(sale), sale])), followed: this.progress.listed(sales) };
+  }
+
+  /** Brings PostgreSQL's idea of which sales exist up to date, and gives the cursors of those that are followed. */
+  private async cursorsOf(sales: Map<string, SaleKey>, followed: SaleKey[]): Promise<Cursor[]> {
+    let cursors = await this.table.cursors(followed);
     const known = new Set(cursors.map(nameOf));
     const added = [...sales.values()].filter((sale) => !known.has(nameOf(sale)));
     const inDoubt = cursors.filter((cursor) => cursor.deleted === sales.has(nameOf(cursor)));
     if (added.length > 0 || inDoubt.length > 0) {
       // The list may be older than what another sink wrote, so each such sale is asked for by itself.
       await this.limit.map(inDoubt, async (cursor) => {
-        const isDeleted = !(await this.feed.exists(cursor));
-        await this.table.markDeleted(cursor, isDeleted);
-        if (isDeleted && !cursor.deleted) this.progress.deleted(cursor);
+        await this.table.markDeleted(cursor, !(await this.feed.exists(cursor)));
       });
       await this.table.add(added);
-      cursors = await this.table.cursors([...sales.values()]);
+      cursors = await this.table.cursors(followed);
     }
-    return cursors.filter((cursor) => !cursor.deleted && sales.has(nameOf(cursor)));
+    return cursors;
   }
 
   private async copy(cursor: Cursor): Promise<Visit> {

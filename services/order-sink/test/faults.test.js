@@ -91,6 +91,31 @@ t.test('while PostgreSQL is down the lag grows, and a sale deleted then is repor
   ]);
 });
 
+t.test('the lag grows while PostgreSQL hangs, and what another sink copied is not reported lost', async (t) => {
+  const sink = await startSink(t);
+  const id = await api.sale({ stock: 9 });
+  await api.buy(id);
+  await copied(id);
+  const blocker = await pool.connect();
+  await blocker.query('begin; lock table sink_cursors');
+  const waiting = "select from pg_stat_activity where wait_event_type = 'Lock'";
+  await waitFor('the sink to wait', async () => (await pool.query(waiting)).rowCount);
+  await times(5, () => api.buy(id));
+  await waitFor('the lag', async () => (await sink.metric('lag_events')) >= 5);
+
+  sink.child.kill('SIGSTOP');
+  await blocker.query('commit');
+  blocker.release();
+  await startSink(t);
+  await copied(id);
+  await api.operate('DELETE', `/sales/${id}?force=true`);
+  const marked = 'select from sink_cursors where sale_id = $1 and deleted_at is not null';
+  await waitFor('the other sink to see that', async () => (await pool.query(marked, [id])).rowCount);
+  sink.child.kill('SIGCONT');
+  const news = await waitFor('its word', () => sink.logs.find(({ sale, msg }) => sale === id && /deleted/.test(msg)));
+  t.equal(news.msg, 'a sale was deleted; its orders stay');
+});
+
 t.test('under load, the table equals the order list through the death of every part', async (t) => {
   const id = await api.sale({ stock: 1e6, holdSeconds: 2 });
   const stopTrading = trade(id);
