@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chownSync, closeSync, existsSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { chownSync, closeSync, existsSync, openSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import pg from 'pg';
 import { postgresAnswers } from '../probes.js';
@@ -23,7 +23,7 @@ function grantAccess(fleet: Fleet, folder: string): Access {
   const id = (flag: string): number => Number(execFileSync('id', [flag, 'nobody']));
   const user = { uid: id('-u'), gid: id('-g') };
   // A copy that root has restored is root's throughout.
-  execFileSync('chown', ['-R', `${user.uid}:${user.gid}`, folder]);
+  execFileSync('chown', ['-R', `${user.uid}:${user.gid}`, realpathSync(folder)]);
   const sharedFd = openSync(folder, 'r');
   fleet.defer(() => closeSync(sharedFd));
   return { user, sharedFd, path: process.platform === 'linux' ? '/proc/self/fd/4' : folder };

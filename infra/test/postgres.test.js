@@ -1,4 +1,6 @@
 import { once } from 'node:events';
+import { symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { execa } from 'execa';
 import pg from 'pg';
 import t from 'tap';
@@ -52,15 +54,23 @@ t.test(
   },
 );
 
-t.test('a copy of its folder, made after a crash, opens whole under a new password', async (t) => {
-  const [folder, copy] = [tempFolder(t), tempFolder(t)];
-  const first = await startPostgres({ folder });
-  t.teardown(first.stop);
-  await withPostgres(first.url, (client) => client.query('create table kept as select 7 as seven'));
-  await first.processes('postgres')[0].kill();
-  await execa('cp', ['-R', `${folder}/.`, copy]);
-  const second = await startPostgres({ folder: copy });
-  t.teardown(second.stop);
-  t.not(new URL(second.url).password, new URL(first.url).password);
-  t.same((await withPostgres(second.url, (client) => client.query('table kept'))).rows, [{ seven: 7 }]);
-});
+t.test(
+  'a copy of its folder, made after a crash and linked from another disk, opens whole under a new password',
+  async (t) => {
+    const [folder, copy, disk] = [tempFolder(t), tempFolder(t), tempFolder(t)];
+    const first = await startPostgres({ folder });
+    t.teardown(first.stop);
+    await withPostgres(first.url, (client) => client.query('create table kept as select 7 as seven'));
+    await first.processes('postgres')[0].kill();
+    await execa('cp', ['-R', `${folder}/postgres/.`, disk]);
+    symlinkSync(disk, join(copy, 'postgres'));
+    // The pid that the crash left behind may by now be that of another server.
+    const other = await startPostgres();
+    t.teardown(other.stop);
+    writeFileSync(join(disk, 'data', 'postmaster.pid'), `${other.processes('postgres')[0].pid}\n`);
+    const second = await startPostgres({ folder: copy });
+    t.teardown(second.stop);
+    t.not(new URL(second.url).password, new URL(first.url).password);
+    t.same((await withPostgres(second.url, (client) => client.query('table kept'))).rows, [{ seven: 7 }]);
+  },
+);
