@@ -3,7 +3,7 @@ import tap from 'tap';
 import { LockLostError, LockTimeoutError } from 'seckill/locks';
 import { waitFor } from '../../../test-support/wait-for.js';
 import { KINDS, rivalOf } from './support/kinds.js';
-import { aborted, errorOf, FAIL_FAST, gate, promptly, rig, serverFor, within } from './support/rig.js';
+import { aborted, errorOf, FAIL_FAST, gate, overdueTimers, promptly, rig, serverFor, within } from './support/rig.js';
 
 const server = await serverFor(tap);
 tap.setTimeout(120_000);
@@ -202,6 +202,7 @@ forEachKind(
     const { signal } = held;
     proxy.cutOff();
     await rival.acquire();
+    await overdueTimers();
     t.type(signal.reason, LockLostError);
     t.type(await promptly(errorOf(held.release())), LockLostError);
   },

@@ -1,7 +1,7 @@
 // What every kind of lock promises. `mine` and `rival` are on different connections, and exclude each other.
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { LockLostError, LockTimeoutError } from 'seckill/locks';
-import { aborted, errorOf, promptly } from './rig.js';
+import { aborted, errorOf, overdueTimers, promptly } from './rig.js';
 
 export const CONTRACT = {
   async 'it keeps a rival out until it is released'(t, { mine, rival }) {
@@ -74,8 +74,7 @@ export const CONTRACT = {
     const late = await mine.acquire({ leaseMs: 400 });
     const { signal } = late;
     const next = await promptly(rival.acquire());
-    // A busy process reads a reply before it runs a timer that is overdue. Timers run in order, so this one is behind it.
-    await sleep(0);
+    await overdueTimers();
     t.type(signal.reason, LockLostError, "the holder's signal was due before the next one got in");
     t.type(await errorOf(late.extend()), LockLostError);
     t.type(await errorOf(late.release()), LockLostError);

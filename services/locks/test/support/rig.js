@@ -103,3 +103,6 @@ export function gate() {
 }
 
 export const blockEventLoop = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+
+/** A busy process reads a reply before it runs a timer that is overdue. Timers run in order, so this one is behind those. */
+export const overdueTimers = () => new Promise((resolve) => setTimeout(resolve));
