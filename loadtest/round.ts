@@ -37,7 +37,7 @@ export async function playRound(
   let whyGaveUp = 'the service stopped answering';
   const stopHearing = followProblems(cluster, (problem, isBug) => {
     if (isBug) whyGaveUp = `a replica threw "${problem}"`;
-    else if (!buyers.gaveUp) whyGaveUp = `the service stopped answering, and last logged "${problem}"`;
+    else if (!buyers.gaveUp) whyGaveUp = `every request failed, and a replica last logged "${problem}"`;
     buyers.gaveUp ||= isBug;
   });
   try {

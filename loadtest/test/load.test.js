@@ -141,3 +141,8 @@ t.test("the operator's patience also ends a call that is never answered", async 
   t.teardown(() => operator.close());
   await t.rejects(operator.stock('sale'), { code: 'UND_ERR_HEADERS_TIMEOUT' });
 });
+
+t.test('a 500 ends the load at once, since no retry mends a bug', async (t) => {
+  const url = await serve(t, (_request, response) => answer(response, 500, { code: 'internal_error' }));
+  t.match(await load(url, { requests: 1000 }), { requests: 4, unknown: 4, held: false });
+});
