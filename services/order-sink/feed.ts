@@ -58,8 +58,8 @@ export const nameOf = ({ id, incarnation }: SaleKey): string => `${id} ${incarna
 /** An event's id ends in its number, and the first is 1. */
 export const numberOf = (eventId: string): number => Number(eventId.split('-').at(-1));
 
-export const eventsBefore = ({ lastEvent }: Place): number =>
-  lastEvent === null ? 0 : numberOf((JSON.parse(lastEvent) as [id: string])[0]);
+/** Reads the id in a fingerprint. A damaged one counts as none, so that its sale is rebuilt and holds up no other. */
+export const eventsBefore = ({ lastEvent }: Place): number => Number(/^\["\w+-(\d+)"/.exec(lastEvent ?? '')?.[1] ?? 0);
 
 export class Feed {
   constructor(private readonly api: Api) {}

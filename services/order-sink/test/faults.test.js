@@ -116,6 +116,16 @@ t.test('the lag grows while PostgreSQL hangs, and what another sink copied is no
   t.equal(news.msg, 'a sale was deleted; its orders stay');
 });
 
+t.test('a sale whose cursor was damaged is rebuilt', async (t) => {
+  await startSink(t);
+  const id = await api.sale({ stock: 9 });
+  await api.buy(id);
+  await copied(id);
+  await pool.query("update sink_cursors set last_event = 'damaged' where sale_id = $1", [id]);
+  await api.buy(id);
+  t.equal((await copied(id)).length, 2);
+});
+
 t.test('under load, the table equals the order list through the death of every part', async (t) => {
   const id = await api.sale({ stock: 1e6, holdSeconds: 2 });
   const stopTrading = trade(id);
