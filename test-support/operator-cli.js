@@ -18,3 +18,11 @@ export const seckill = (args, { env, ...options } = {}) =>
     env: { ...cleanEnv, ...env },
     ...options,
   });
+
+/** Runs `script` in bash with pipefail, where "$@" is `seckill` with `args`. */
+export const inShell = (script, args, env) =>
+  execa('bash', ['-o', 'pipefail', '-c', script, '-', process.execPath, cliPath, ...args], {
+    reject: false,
+    extendEnv: false,
+    env: { ...cleanEnv, ...env },
+  });

@@ -1,11 +1,10 @@
 import { join } from 'node:path';
-import { execa } from 'execa';
 import t from 'tap';
 import { writeClusterFile } from '#dist/infra/cluster-file.js';
 import { startNativeCluster } from '#dist/infra/native/index.js';
 import { claimFreePort } from '#dist/infra/native/ports.js';
 import { apiOf, times } from '../../test-support/api.js';
-import { cleanEnv, cliPath, seckill, settingsOf } from '../../test-support/operator-cli.js';
+import { inShell, seckill, settingsOf } from '../../test-support/operator-cli.js';
 import { serve } from '../../test-support/serve.js';
 
 const cluster = await startNativeCluster({ replicas: 1 });
@@ -114,9 +113,7 @@ t.test('orders cross pages whole and in order, and a reader may stop early', asy
   const table = (await sale(`orders ${id}`)).stdout;
   t.equal(table.match(/confirmed/g).length, 100);
   t.match(table, /the first 100/);
-  const script = 'set -o pipefail; "$@" | head -c 1';
-  const args = ['-c', script, '-', process.execPath, cliPath, 'sale', 'orders', id, '--csv'];
-  t.has(await execa('bash', args, { env: { ...cleanEnv, ...env }, reject: false }), { exitCode: 0, stderr: '' });
+  t.has(await inShell('"$@" | head -c 1', ['sale', 'orders', id, '--csv'], env), { exitCode: 0, stderr: '' });
 });
 
 t.test('a buyer stays text in a spreadsheet', async (t) => {

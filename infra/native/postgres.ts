@@ -3,6 +3,7 @@ import { chownSync, closeSync, existsSync, openSync, realpathSync, renameSync, r
 import { join } from 'node:path';
 import pg from 'pg';
 import { postgresAnswers } from '../probes.js';
+import { inheritedEnv } from '../replica-settings.js';
 import { newSecret } from '../secrets.js';
 import { postgresUrl } from '../store-urls.js';
 import { startFleet, type Fleet, type Running } from './fleet.js';
@@ -47,17 +48,15 @@ async function initialise(fleet: Fleet, folder: string, { user, sharedFd, path }
 
 /** The secrets may have been made anew since the database was. */
 function setPassword(fleet: Fleet, { user, sharedFd, path }: Access, password: string): Promise<void> {
-  const env = { LC_ALL: 'C', STATEMENT: `alter role seckill password ${pg.escapeLiteral(password)}` };
+  const env = {
+    ...inheritedEnv(),
+    LC_ALL: 'C',
+    STATEMENT: `alter role seckill password ${pg.escapeLiteral(password)}`,
+  };
   const settings = ['-c', 'exit_on_error=on', '-c', 'log_min_error_statement=panic'];
   const server = [findProgram('postgres', 'postgres'), '--single', '-D', `${path}/data`, ...settings, 'postgres'];
   const command = ['/bin/sh', '-c', 'printf "%s\\n" "$STATEMENT" | "$@"', 'sh', ...server];
-  return runTied('postgres', command, {
-    cwd: '/',
-    ...user,
-    sharedFd,
-    env: { ...process.env, ...env },
-    signal: fleet.signal,
-  });
+  return runTied('postgres', command, { cwd: '/', ...user, sharedFd, env, signal: fleet.signal });
 }
 
 export async function launchPostgres(fleet: Fleet, password: string): Promise<{ url: string }> {

@@ -4,14 +4,12 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import tap from 'tap';
-import { errorOf, promptly, rig, serverFor } from './support/rig.js';
+import { errorOf, promptly, rig, serverFor, times } from './support/rig.js';
 
 const server = await serverFor(tap);
 tap.setTimeout(120_000);
 setFlagsFromString('--expose-gc');
 const collectGarbage = runInNewContext('gc');
-
-const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
 for (const [kind, lockOf] of Object.entries({
   fairLock: (locks) => locks.fairLock('a'),

@@ -4,13 +4,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import tap from 'tap';
 import { createLocks, LockLostError, LocksClosedError, LockUpgradeError } from 'seckill/locks';
 import { waitFor } from '../../../test-support/wait-for.js';
-import { errorOf, promptly, rig, serverFor } from './support/rig.js';
+import { errorOf, promptly, rig, serverFor, times } from './support/rig.js';
 
 const server = await serverFor(tap);
 tap.setTimeout(120_000);
 tap.jobs = 8;
-
-const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
 tap.test('a fair lock serves in order of arrival, however long the wait', async (t) => {
   const { locks, queued } = rig(t, server);

@@ -106,3 +106,5 @@ export const blockEventLoop = (ms) => Atomics.wait(new Int32Array(new SharedArra
 
 /** A busy process reads a reply before it runs a timer that is overdue. Timers run in order, so this one is behind those. */
 export const overdueTimers = () => new Promise((resolve) => setTimeout(resolve));
+
+export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
