@@ -6,6 +6,7 @@ import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { inheritedEnv } from '../replica-settings.js';
 
 let pipe: Socket | undefined;
 
@@ -32,12 +33,13 @@ export interface TiedOptions extends SpawnOptions {
  */
 export function spawnTied(
   command: string[],
-  { sharedFd, endsOwnChildren, ...options }: TiedOptions = {},
+  { sharedFd, endsOwnChildren, env = inheritedEnv(), ...options }: TiedOptions = {},
 ): ChildProcess {
   const kind = endsOwnChildren ? 'parent' : 'group';
   // The child reports itself, and holds the pipe open until it has: there is no moment at which it could be missed.
   const child = spawn('/bin/sh', ['-c', `echo "add ${kind} $$" >&3; exec "$@" 3>&-`, 'sh', ...command], {
     ...options,
+    env,
     detached: true,
     stdio: ['ignore', 'pipe', 'pipe', reaper(), sharedFd ?? 'ignore'],
   });
