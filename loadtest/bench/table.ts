@@ -13,7 +13,8 @@ export function renderRows(rows: BenchRow[]): string {
     withUnit(ours, unit),
     baseline,
     withUnit(theirs, unit),
-    `${figure.format(ratio)}x`,
+    // A baseline may spend nothing, as the floor does in Redis.
+    theirs === 0 ? '' : `${figure.format(ratio)}x`,
     target ? `${target}: ${met ? 'met' : 'MISSED'}` : '',
   ]);
   return markdownTable([['bench', 'figure', 'Seckill', 'against', 'which has', 'ratio', 'target'], ...cells], {

@@ -6,6 +6,7 @@ import t from 'tap';
 import { against, interleave } from '#dist/loadtest/bench/contest.js';
 import { Rig } from '#dist/loadtest/bench/rig.js';
 import { sell } from '#dist/loadtest/bench/selling.js';
+import { renderRows } from '#dist/loadtest/bench/table.js';
 
 const seckill = (...args) => execa(process.execPath, ['dist/cli/main.js', ...args], { reject: false });
 
@@ -28,6 +29,14 @@ t.test('a target may be on our own figure', async (t) => {
   const share = { ours: 30, unit: '%' };
   t.has(against(share, 'peer', 50, { of: 'ours', atLeast: 25 }), { target: '≥ 25 %', met: true });
   t.has(against(share, 'peer', 1, { of: 'ours', atLeast: 31 }), { met: false });
+});
+
+t.test('a baseline of zero is shown with no ratio', async (t) => {
+  const ratioCell = (ours, theirs) => {
+    const row = against({ bench: 'rush', figure: 'CPU', unit: 'µs', ours }, 'floor', theirs);
+    return renderRows([row]).split('\n')[2].split('|')[6].trim();
+  };
+  t.strictSame([ratioCell(4, 2), ratioCell(0, 2), ratioCell(4, 0), ratioCell(0, 0)], ['2x', '0x', '', '']);
 });
 
 t.test('a cluster that only fails is not timed', async (t) => {
