@@ -1,12 +1,10 @@
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
+import { inheritedEnv } from '#dist/infra/replica-settings.js';
 
 export const cliPath = fileURLToPath(import.meta.resolve('#dist/cli/main.js'));
 
-/** The environment, without the settings that the caller's shell may hold for some other cluster. */
-export const cleanEnv = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !name.startsWith('SECKILL_')),
-);
+export const cleanEnv = inheritedEnv();
 
 export const settingsOf = ({ url, operatorToken }) => ({ SECKILL_URL: url, SECKILL_OPERATOR_TOKEN: operatorToken });
 
